@@ -6,13 +6,18 @@ mod config;
 mod diagnostics;
 mod diff;
 mod files;
+#[cfg(test)]
+#[path = "../tests/support/golden.rs"]
+mod golden;
 mod interrupt;
 mod kube;
 mod layout;
 mod model;
 mod node;
 mod pki;
+mod placeholder;
 mod plan;
+mod quantity;
 mod render;
 mod roll;
 mod spec;

@@ -6,9 +6,7 @@ use clap::{Command, CommandFactory, Parser};
 use clap_complete::Shell;
 
 use super::Cli;
-
-#[path = "../../tests/support/golden.rs"]
-mod golden;
+use crate::golden;
 
 fn project(path: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

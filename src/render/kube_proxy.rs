@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::components::metrics_host;
 use super::flags::{self, Flags};
-use super::placeholder::NODE_ADDRESS;
 use super::template::Document;
 use crate::diagnostics::Diagnostics;
 use crate::layout;
 use crate::model::{Cluster, FlagChange, FlagEdit, NetworkPlugin};
+use crate::placeholder::NODE_ADDRESS;
 
 /// With a configuration file, kube-proxy ignores every flag but these.
 const HEEDED_FLAGS: [&str; 4] = ["log-flush-frequency", "logging-format", "v", "vmodule"];

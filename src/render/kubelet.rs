@@ -6,12 +6,12 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::flags::{self, Flags};
-use super::placeholder::NODE_ADDRESS;
 use super::template::Document;
 use super::{Context, addons, dropped, machine, patch};
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
 use crate::model::{FlagChange, FlagEdit, NetworkPlugin, PatchTarget, PodNetworkAccess, Role, Taint};
+use crate::placeholder::NODE_ADDRESS;
 
 const LABELS_FLAG: &str = "node-labels";
 const TAINTS_FLAG: &str = "register-with-taints";

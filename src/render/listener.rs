@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use super::placeholder::{self, NODE_ADDRESS};
+use crate::placeholder::{self, NODE_ADDRESS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Host {

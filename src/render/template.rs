@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use super::check::{self, Finding};
 use super::flags::Origins;
+use super::kubelet;
 use super::report::Report;
-use super::{kubelet, placeholder};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::files::File;
 use crate::model::Node;
+use crate::placeholder;
 use crate::{layout, yaml};
 
 /// Stored as part of a group's configuration, whose format version covers it.

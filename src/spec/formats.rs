@@ -6,7 +6,7 @@ use std::time::Duration;
 use ipnet::IpNet;
 
 use crate::model::{Amount, Endpoint, Role, Source, Taint, Version};
-use crate::render::{placeholder, quantity};
+use crate::{placeholder, quantity};
 
 /// With this much, `<member>.etcd-events.<name>.keelson.internal` still fits in a DNS name.
 const LONGEST_CLUSTER_NAME: usize = 150;

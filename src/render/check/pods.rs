@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Finding;
 use super::machine::{Program, list, words};
-use crate::render::quantity;
+use crate::quantity;
 
 const HANDLERS: [&str; 4] = ["exec", "grpc", "httpGet", "tcpSocket"];
 

@@ -9,10 +9,10 @@ use super::{anonymous, kubernetes_image};
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki, subjects};
 use crate::model::{Component, Etcd, PatchTarget, PodNetworkAccess, Role};
+use crate::placeholder::NODE_ADDRESS;
 use crate::render::Context;
 use crate::render::flags::Flags;
 use crate::render::listener::{Host, Listener};
-use crate::render::placeholder::NODE_ADDRESS;
 use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
 use crate::render::template::Document;
 

@@ -6,9 +6,9 @@ mod strategic;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
-use super::placeholder;
 use crate::diagnostics::Diagnostics;
 use crate::model::{Patch, PatchKind, PatchTarget};
+use crate::placeholder;
 
 const IDENTITY: [&str; 4] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace"];
 

@@ -106,9 +106,7 @@ fn resources(defaults: &[(&str, &str)], users: &Resources) -> ResourceRequiremen
     };
     let mut requests: BTreeMap<String, String> =
         defaults.iter().map(|&(name, amount)| (name.into(), amount.into())).collect();
-    requests.retain(|name, amount| {
-        users.limits.get(name).is_none_or(|limit| !crate::render::quantity::exceeds(amount, limit))
-    });
+    requests.retain(|name, amount| users.limits.get(name).is_none_or(|limit| !crate::quantity::exceeds(amount, limit)));
     requests.extend(users.requests.clone());
     ResourceRequirements { requests: quantities(requests), limits: quantities(users.limits.clone()), claims: None }
 }

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{StaticPod, items, main_index};
+use crate::placeholder::NODE_ADDRESS;
 use crate::render::flags;
 use crate::render::listener::{Host, Listener};
-use crate::render::placeholder::NODE_ADDRESS;
 
 const LISTS: [&str; 2] = ["command", "args"];
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::values::{report_duplicates, texts_of};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Component, EnvVar, FlagChange, FlagEdit, HostMount, Resources};
-use crate::render::placeholder::NODE_ADDRESS;
+use crate::placeholder::NODE_ADDRESS;
 use crate::spec::schema::{Effect, Shape, Tables, rows};
 use crate::yaml::{Node, Value};
 

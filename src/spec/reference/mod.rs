@@ -3,16 +3,13 @@
 mod json_schema;
 mod markdown;
 
-#[allow(clippy::duplicate_mod)]
-#[path = "../../../tests/support/golden.rs"]
-mod golden;
-
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use super::fields;
 use super::schema::{Effect, Field, Shape, Tables, rows};
+use crate::golden;
 
 fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
