@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::Outcome;
 use super::check::SpecArgs;
-use super::replace::stored::{self, Stored};
+use super::stored::{self, Stored};
 use super::target::{Target, Usage};
 use super::ui::Format;
 use crate::diagnostics::Diagnostics;

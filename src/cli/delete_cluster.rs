@@ -31,20 +31,20 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     {
         state.release(&holder).await?;
     }
-    let identity = Identity { name: state.name().into(), id: state.spec().await?.id };
     if args.yes {
-        state.locked("delete cluster", Box::pin(delete(&state, &identity, true, &ui))).await?;
-        ui.say(format_args!("{} is deleted.", identity.name));
+        state.locked("delete cluster", Box::pin(delete(&state, true, &ui))).await?;
+        ui.say(format_args!("{} is deleted.", state.name()));
     } else {
-        delete(&state, &identity, false, &ui).await?;
+        delete(&state, false, &ui).await?;
         ui.say("Nothing was deleted. Add --yes to delete all this, with the data on the volumes.");
     }
     Ok(Outcome::Done)
 }
 
-async fn delete(state: &ClusterState, identity: &Identity, yes: bool, ui: &Ui) -> Result<()> {
-    // The applied spec comes first: it says where the resources are, whatever was stored since.
+async fn delete(state: &ClusterState, yes: bool, ui: &Ui) -> Result<()> {
     let (applied, stored) = futures::try_join!(state.applied(), state.spec())?;
+    let identity = Identity { name: state.name().into(), id: stored.id.clone() };
+    // The applied spec comes first: it says where the resources are, whatever was stored since.
     let specs = applied.iter().map(|applied| &applied.spec).chain([&stored]).map(|spec| state.model(spec));
     let specs = specs.collect::<Result<Vec<_>>>()?;
     let aws = match specs.iter().find_map(|cluster| cluster.aws()) {
@@ -52,7 +52,7 @@ async fn delete(state: &ClusterState, identity: &Identity, yes: bool, ui: &Ui) -
         None => None,
     };
     let teardown = match &aws {
-        Some(aws) => Some(Teardown::observe(aws, identity, &specs).await?),
+        Some(aws) => Some(Teardown::observe(aws, &identity, &specs).await?),
         None => None,
     };
     let resources = teardown.as_ref().map(|teardown| deletion_text(&teardown.changes())).unwrap_or_default();

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::Outcome;
-use super::replace::stored::Stored;
+use super::stored::Stored;
 use super::target::Target;
 use crate::model::Role;
 

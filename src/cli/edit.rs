@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use super::Outcome;
-use super::replace::stored::Stored;
+use super::stored::Stored;
 use super::target::Target;
 use super::ui::Ui;
 use crate::diagnostics::Diagnostics;

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::json;
 
 use super::target::Target;
-use super::{Outcome, Ui};
+use super::{Outcome, Ui, duration};
 use crate::model::{Endpoint, Provider};
 use crate::{files, layout, pki};
 
@@ -20,7 +20,7 @@ pub struct Args {
     cluster: Option<String>,
     /// How long the admin certificate lasts. It cannot be revoked
     #[arg(long, value_name = "DURATION", num_args = 0..=1, default_value = "18h", default_missing_value = "18h")]
-    #[arg(value_parser = lifetime)]
+    #[arg(value_parser = duration::lifetime)]
     admin: Duration,
     /// The file to merge into [default: the first in KUBECONFIG, or ~/.kube/config]
     #[arg(long, value_name = "FILE")]
@@ -73,13 +73,4 @@ fn default_path() -> Result<PathBuf> {
     let first = std::env::split_paths(&listed).find(|path| !path.as_os_str().is_empty());
     let home = || std::env::home_dir().map(|home| home.join(".kube/config"));
     first.or_else(home).context("there is no home folder\n  fix: name a file with --kubeconfig")
-}
-
-fn lifetime(text: &str) -> Result<Duration, String> {
-    match humantime::parse_duration(text).map_err(|error| error.to_string())? {
-        lifetime if lifetime.is_zero() || lifetime > pki::MACHINE_LIFETIME => {
-            Err("it must be between 1s and 365d".into())
-        }
-        lifetime => Ok(lifetime),
-    }
 }

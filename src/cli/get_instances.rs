@@ -9,15 +9,14 @@ use super::ui::{Format, Ui};
 use crate::model::{Cluster, Role};
 use crate::roll::Survey;
 use crate::validate::Running;
-use crate::yaml;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson get instances --name prod.example.com -o json")]
 pub struct Args {
-    /// The cluster, if --name does not give it
+    /// The cluster, in place of --name
     cluster: Option<String>,
     /// How to print the list
-    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
     output: Format,
 }
 
@@ -42,13 +41,8 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
             hosts(&running.cluster)
         }
     };
-    match args.output {
-        Format::Json => ui.print_json(&rows)?,
-        Format::Yaml => ui.print(yaml::to_string(&rows))?,
-        Format::Table => {
-            ui.print_table(&["ID", "GROUP", "ROLE", "ADDRESS", "STATUS", "REASONS"], rows.iter().map(cells))?
-        }
-    }
+    let header = ["ID", "GROUP", "ROLE", "ADDRESS", "STATUS", "REASONS"];
+    ui.print_as(args.output, &rows, || ui.print_table(&header, rows.iter().map(cells)))?;
     if let Some(warning) = running.unapplied_changes() {
         ui.warn(warning);
     }

@@ -4,15 +4,14 @@ use super::Outcome;
 use super::target::Target;
 use super::ui::{Format, Ui};
 use crate::validate::{self, Observer, Running};
-use crate::yaml;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson get leaders --name prod.example.com")]
 pub struct Args {
-    /// The cluster, if --name does not give it
+    /// The cluster, in place of --name
     cluster: Option<String>,
     /// How to print the list
-    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
     output: Format,
 }
 
@@ -21,18 +20,12 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let running = Running::open(target.open(args.cluster.as_deref()).await?).await?;
     let observer = Observer::new(&running.state, &running.cluster).await?;
     let leaders = validate::leaders(&observer, &running.snapshot(&observer).await?).await;
-    match args.output {
-        Format::Json => ui.print_json(&leaders)?,
-        Format::Yaml => ui.print(yaml::to_string(&leaders))?,
-        Format::Table => {
-            let rows = leaders.iter().map(|leader| {
-                let address = leader.address.map(|address| address.to_string());
-                let cells = [Some(leader.component.to_owned()), leader.node.clone(), leader.group.clone(), address];
-                cells.map(|cell| cell.unwrap_or_else(|| "-".into())).to_vec()
-            });
-            ui.print_table(&["COMPONENT", "NODE", "GROUP", "ADDRESS"], rows)?;
-        }
-    }
+    let rows = leaders.iter().map(|leader| {
+        let address = leader.address.map(|address| address.to_string());
+        let cells = [Some(leader.component.to_owned()), leader.node.clone(), leader.group.clone(), address];
+        cells.map(|cell| cell.unwrap_or_else(|| "-".into())).to_vec()
+    });
+    ui.print_as(args.output, &leaders, || ui.print_table(&["COMPONENT", "NODE", "GROUP", "ADDRESS"], rows))?;
     let mut outcome = Outcome::Done;
     for leader in &leaders {
         if let Some(error) = &leader.error {

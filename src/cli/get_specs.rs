@@ -4,7 +4,6 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::Outcome;
-use super::replace::stored;
 use super::target::Target;
 use super::ui::{Format, Ui};
 use crate::model::{Cluster, Group};
@@ -21,7 +20,7 @@ pub struct ClustersArgs {
     #[arg(long)]
     with_groups: bool,
     /// How to print
-    #[arg(short, long, value_enum, default_value_t)]
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
     output: Format,
 }
 
@@ -32,7 +31,7 @@ pub struct GroupsArgs {
     #[arg(value_name = "GROUP")]
     groups: Vec<String>,
     /// How to print
-    #[arg(short, long, value_enum, default_value_t)]
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
     output: Format,
 }
 
@@ -77,7 +76,7 @@ pub async fn groups(args: GroupsArgs, target: &Target) -> Result<Outcome> {
 
 /// With the generation in each document, so that a later `replace` can tell that it is stale.
 fn marked(state: &ClusterState, spec: &StoredSpec) -> Result<Input> {
-    let mut input = stored::documents(state, spec)?;
+    let mut input = state.documents(spec)?;
     input.set_generation(spec.generation);
     Ok(input)
 }

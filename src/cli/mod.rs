@@ -6,6 +6,7 @@ mod convert;
 mod create;
 mod delete_cluster;
 mod delete_group;
+mod duration;
 mod edit;
 mod export_kubeconfig;
 mod export_node;
@@ -17,6 +18,7 @@ mod node;
 mod render;
 mod replace;
 mod rolling_update;
+mod stored;
 mod target;
 #[cfg(test)]
 mod tests;

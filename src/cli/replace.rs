@@ -1,14 +1,12 @@
 //! `replace`.
 
-pub mod stored;
-
 use anyhow::Result;
 
 use super::Outcome;
 use super::check::SpecArgs;
+use super::stored::{self, Stored};
 use super::target::Target;
 use super::ui::Ui;
-use stored::Stored;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson replace -f cluster.yaml\n\n\

@@ -2,9 +2,9 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::Outcome;
 use super::target::Target;
 use super::ui::Ui;
+use super::{Outcome, duration};
 use crate::aws::clients::Clients;
 use crate::model::Role;
 use crate::roll::{Goal, Options, Output, Plan, Roll, Selection};
@@ -15,7 +15,7 @@ use crate::validate::Running;
     after_help = "Example:\n  keelson rolling-update cluster --name prod.example.com --instance-group workers --yes"
 )]
 pub struct Args {
-    /// The cluster, if --name does not give it
+    /// The cluster, in place of --name
     cluster: Option<String>,
     /// Replace the machines; without it, only list them
     #[arg(short, long)]
@@ -36,13 +36,13 @@ pub struct Args {
     #[arg(short, long)]
     interactive: bool,
     /// How long one node's drain may take
-    #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = duration::parse)]
     drain_timeout: Duration,
     /// A pause between a drain and the termination
-    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration::parse)]
     post_drain_delay: Duration,
     /// How long the cluster may take to validate after each step
-    #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = duration::parse)]
     validation_timeout: Duration,
     /// How many validations in a row must pass
     #[arg(long, value_name = "COUNT", default_value_t = 1)]
@@ -56,33 +56,22 @@ pub struct Args {
     #[arg(num_args = 0..=1, default_missing_value = "true", require_equals = true)]
     fail_on_validate_error: bool,
     /// A pause after each Master and APIServer machine
-    #[arg(long, alias = "master-interval", value_name = "DURATION", default_value = "0s", value_parser = duration)]
+    #[arg(long, alias = "master-interval", value_name = "DURATION", default_value = "0s", value_parser = duration::parse)]
     control_plane_interval: Duration,
     /// A pause after each Node
-    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration::parse)]
     node_interval: Duration,
     /// A pause after each Bastion
-    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration::parse)]
     bastion_interval: Duration,
     /// `json` prints one event a line
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Output,
 }
 
-/// A duration that is safe to add to a clock.
-pub(super) fn duration(text: &str) -> Result<Duration, String> {
-    match humantime::parse_duration(text) {
-        Ok(duration) if duration <= Duration::from_hours(7 * 24) => Ok(duration),
-        Ok(_) => Err("the longest is 7d".into()),
-        Err(_) => Err("write a number with a unit, such as 90s, 15m or 1h30m".into()),
-    }
-}
-
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let ui = Ui::new();
     let state = target.open(args.cluster.as_deref()).await?;
-    // Taking the lock of a cluster that does not exist would write to the store.
-    state.spec().await?;
     let work = async { Box::pin(roll(&args, &Running::open(state.clone()).await?, &ui)).await };
     let outcome = if args.yes { state.locked("rolling-update", work).await } else { work.await };
     args.output.end(&ui, &outcome);

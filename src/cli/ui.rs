@@ -43,6 +43,20 @@ impl Ui {
         self.print(serde_json::to_string_pretty(result)? + "\n")
     }
 
+    /// `for_people` prints what `Format::Table` stands for.
+    pub fn print_as(
+        &self,
+        format: Format,
+        result: &impl Serialize,
+        for_people: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        match format {
+            Format::Table => for_people(),
+            Format::Json => self.print_json(result),
+            Format::Yaml => self.print(crate::yaml::to_string(result)),
+        }
+    }
+
     pub fn print_table(&self, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
         self.print(table(header, rows))
     }

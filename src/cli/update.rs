@@ -5,9 +5,8 @@ use anyhow::Result;
 use super::Outcome;
 use super::target::Target;
 use super::ui::{Format, Ui};
-use crate::aws::clients::Clients;
-use crate::aws::update::{aws_of, prepare};
-use crate::state::{ClusterState, StoredSpec};
+use crate::aws::update::prepare;
+use crate::state::ClusterState;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
@@ -30,34 +29,23 @@ pub struct Args {
     #[arg(long, value_name = "FILE", env = "KEELSON_AGENT_BINARY", hide_env_values = true)]
     agent_binary: Vec<PathBuf>,
     /// How to print the plan
-    #[arg(short, long, value_enum, default_value_t)]
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
     output: Format,
 }
 
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let state = target.open(args.cluster.as_deref()).await?;
-    let spec = state.spec().await?;
-    let aws = Clients::new(&aws_of(&state.model(&spec)?)?.region).await?;
-    let changes = if args.yes {
-        // The spec is read again, since another update may have applied a newer one before the lock was free.
-        state.locked("update cluster", async { update(&args, &aws, &state, state.spec().await?).await }).await?
-    } else {
-        update(&args, &aws, &state, spec).await?
-    };
+    let work = update(&args, &state);
+    let changes = if args.yes { state.locked("update cluster", work).await? } else { work.await? };
     Ok(if changes && args.exit_code { Outcome::Differences } else { Outcome::Done })
 }
 
 /// Says whether there were changes.
-async fn update(args: &Args, aws: &Clients, state: &ClusterState, spec: StoredSpec) -> Result<bool> {
+async fn update(args: &Args, state: &ClusterState) -> Result<bool> {
     let ui = Ui::new();
-    let cluster = state.model(&spec)?;
-    let update = prepare(aws, state, spec, cluster, &args.agent_binary).await?;
+    let update = prepare(state, &args.agent_binary).await?;
     let plan = &update.plan;
-    match args.output {
-        Format::Table => ui.print_changes(&plan.text())?,
-        Format::Json => ui.print_json(plan)?,
-        Format::Yaml => ui.print(crate::yaml::to_string(plan))?,
-    }
+    ui.print_as(args.output, plan, || ui.print_changes(&plan.text()))?;
     plan.warnings.iter().for_each(|warning| ui.warn(warning));
     let name = state.name();
     if args.yes {

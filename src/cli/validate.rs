@@ -3,27 +3,25 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Outcome;
-use super::rolling_update::duration;
 use super::target::Target;
 use super::ui::{self, Format, Ui};
+use super::{Outcome, duration};
 use crate::validate::{self, Observer, Running, Verdict};
 use crate::wait::{Seen, Wait};
-use crate::yaml;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson validate cluster --name prod.example.com --wait 10m")]
 pub struct Args {
-    /// The cluster, if --name does not give it
+    /// The cluster, in place of --name
     cluster: Option<String>,
     /// Keep checking for this long, until the cluster is healthy
-    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     wait: Option<Duration>,
     /// With --wait, how many checks in a row must pass
     #[arg(long, default_value_t = 1, requires = "wait")]
     count: u32,
     /// How to print the result
-    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
     output: Format,
 }
 
@@ -48,11 +46,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     }
 
     let verdict = verdict.into_inner();
-    match args.output {
-        Format::Json => ui.print_json(&verdict)?,
-        Format::Yaml => ui.print(yaml::to_string(&verdict))?,
-        Format::Table => ui.print(tables(&verdict))?,
-    }
+    ui.print_as(args.output, &verdict, || ui.print(tables(&verdict)))?;
     waited?;
     if !verdict.failures.is_empty() {
         ui.error(format_args!("{} is not healthy", running.cluster.name));

@@ -3,16 +3,16 @@
 //! systemd runs it once the kubelet has stopped. Left alone, containers would outlive the network, all get SIGTERM
 //! at once, and hold the machine for 90 s if one ignored it.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
 use tokio::time::Instant;
 
 use super::containers::Processes;
-use super::etcd::{self, Flags};
+use super::etcd::{Client, Flags, hold};
 use super::machine::Machine;
 use crate::layout;
-use crate::model::EtcdKind;
 
 /// The API server's own limit on a request, after which none is left in flight.
 const REQUEST_TIME: Duration = Duration::from_secs(60);
@@ -62,18 +62,29 @@ async fn stop_api_server() -> Result<usize> {
 }
 
 async fn stop_etcd(machine: &Machine) -> Result<usize> {
+    let etcd = Processes::of_component("etcd").await?;
+    if let Err(error) = relieve_etcd(machine).await {
+        tracing::warn!("calls to etcd may be cut off: {error:#}");
+    }
+    let stopped = etcd.stop(ETCD_GRACE).await;
+    hold::end().await.and(stopped)
+}
+
+/// Passes the members' work to the others: the lead first, and then the calls of other machines' API servers.
+async fn relieve_etcd(machine: &Machine) -> Result<()> {
+    let files = machine.config.template.files(&machine.node)?;
+    let (mut clients, mut ports) = (Vec::new(), BTreeSet::new());
     for member in &machine.config.agent.etcd {
-        let cluster = member.cluster.name();
-        match hand_over(machine, member.cluster).await {
+        let flags = Flags::new(member.cluster, &files)?;
+        let (cluster, client) = (member.cluster.name(), Client::new(&flags)?);
+        match client.hand_over_leadership().await {
             Ok(Some(leader)) => tracing::info!("etcd {cluster}: {leader} now leads"),
             Ok(None) => {}
             Err(error) => tracing::warn!("etcd {cluster}: cannot hand the lead over: {error:#}"),
         }
+        ports.extend(flags.client_ports()?);
+        clients.push(client);
     }
-    Processes::of_component("etcd").await?.stop(ETCD_GRACE).await
-}
-
-async fn hand_over(machine: &Machine, cluster: EtcdKind) -> Result<Option<String>> {
-    let flags = Flags::new(cluster, &machine.config.template.files(&machine.node)?)?;
-    etcd::Client::new(&flags)?.hand_over_leadership().await
+    hold::start(&ports).await?;
+    hold::wait_for_answers(&clients).await
 }

@@ -9,9 +9,11 @@ use futures::{StreamExt, TryStreamExt, stream};
 use super::format::Record;
 use super::{Applied, Condition, Location, Store, StoredSpec};
 use crate::config::{GroupConfig, Health, Live};
+use crate::diagnostics::Diagnostics;
+use crate::files;
 use crate::model::{Cluster, Role};
 use crate::pki::{Authorities, Trust};
-use crate::{files, spec};
+use crate::spec::Input;
 
 const SPEC: &str = "cluster.json";
 const APPLIED: &str = "applied.json";
@@ -75,7 +77,11 @@ impl ClusterState {
 
     /// The validated cluster of a stored or applied spec.
     pub fn model(&self, stored: &StoredSpec) -> Result<Cluster> {
-        Ok(spec::load_text(&format!("{} (stored spec)", self.name), &stored.text, stored.ignore_unsupported)?.cluster)
+        Ok(self.documents(stored)?.load()?.cluster)
+    }
+
+    pub fn documents(&self, stored: &StoredSpec) -> Result<Input, Diagnostics> {
+        Input::from_text(&format!("{} (stored spec)", self.name), &stored.text, stored.ignore_unsupported)
     }
 
     pub async fn create(&self, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {

@@ -30,14 +30,14 @@ impl FromStr for Location {
         match text.split_once("://") {
             Some(("file", path)) if !path.is_empty() => Ok(Self::File(path.into())),
             Some(("s3", rest)) => {
+                // These go into IAM policies and URLs, where other characters have a meaning.
+                let plain = |part: &str| part.chars().all(|c| c.is_ascii_alphanumeric() || ".-_".contains(c));
                 let mut parts = rest.split('/');
                 let bucket = parts.next().unwrap_or_default();
-                if bucket.is_empty() || !bucket.chars().all(|c| c.is_ascii_alphanumeric() || ".-_".contains(c)) {
+                if bucket.is_empty() || !plain(bucket) {
                     return Err(format!("`{bucket}` is not a bucket's name; write s3://BUCKET or s3://BUCKET/PREFIX"));
                 }
                 let folders: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
-                // The prefix goes into IAM policies and URLs, where other characters have a meaning.
-                let plain = |part: &str| part.chars().all(|c| c.is_ascii_alphanumeric() || ".-_".contains(c));
                 match folders.iter().find(|part| !plain(part) || matches!(**part, "." | "..")) {
                     Some(odd) => {
                         Err(format!("`{odd}` cannot be part of a prefix; use letters, digits, `.`, `-` and `_`"))

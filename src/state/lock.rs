@@ -73,6 +73,8 @@ impl ClusterState {
     /// Does `work` under the lock. The loss of the lock stops it where it is, and so does Ctrl-C, unless the work
     /// is watching for that itself.
     pub async fn locked<T>(&self, operation: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+        // The lock of a cluster that does not exist would be a write to a folder that is not keelson's.
+        self.spec().await?;
         let interrupted = interrupt::unwatched()?;
         let holder = Holder::this_process(operation);
         let version = self.acquire(&holder).await?;

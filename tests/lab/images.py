@@ -13,7 +13,9 @@ from lab.steps import run
 BUSYBOX_IMAGE = "registry.k8s.io/lab/busybox:1"
 # Empty but for links into /usr, where a pod mounts its machine's /usr (see workloads.py).
 USR_IMAGE = "registry.k8s.io/lab/usr:1"
-ETCD_VERSION = "3.4.16"
+# Debian's, and not conda-forge's 3.4.16: the Go that built that one may close a connection before its GOAWAY.
+ETCD = Path("/usr/bin/etcd")
+ETCD_VERSION = run(ETCD, "--version").stdout.split()[2]
 
 BUSYBOX = Path("/bin/busybox")
 LOADER = Path("/lib64/ld-linux-x86-64.so.2")
@@ -37,8 +39,8 @@ def find(repository: str, tag: str) -> Image | None:
         program = places.kubernetes_bin(tag.removeprefix("v")) / repository
         helpers = KUBE_PROXY_HELPERS if repository == "kube-proxy" else {}
         return Image({f"usr/local/bin/{repository}": program, **helpers}) if program.exists() else None
-    if repository == "etcd" and tag.startswith("3.4."):
-        return Image({"usr/local/bin/etcd": places.TOOLS / "bin/etcd"})
+    if repository == "etcd" and tag == f"{ETCD_VERSION}-0":
+        return Image({"usr/local/bin/etcd": ETCD})
     if repository == "coredns/coredns":
         coredns = {"coredns": places.TOOLS / "bin/coredns"}
         return Image(coredns, entrypoint=("/coredns",), user="65532:65532", binds_low_ports=True)

@@ -35,6 +35,10 @@ class Api:
         self._tls.load_cert_chain(self.identity)
 
     def request(self, method: str, path: str, body: object = None) -> Object:
+        answer: Object = json.loads(self.send(method, path, body))
+        return answer
+
+    def send(self, method: str, path: str, body: object = None) -> str:
         """PATCH is a JSON merge patch. Raises Failure unless the answer is a success."""
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         connection = http.client.HTTPConnection(self.host, self.port)
@@ -51,8 +55,7 @@ class Api:
             connection.close()
         if response.status >= 300:
             raise Failure(f"{method} {path}: {response.status} {text[:300]}")
-        answer: Object = json.loads(text)
-        return answer
+        return text
 
     def get(self, path: str) -> Object:
         return self.request("GET", path)

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use aws_sdk_autoscaling::types::{Activity, AutoScalingGroup, LifecycleState, ScalingActivityStatusCode};
-use aws_sdk_ec2::types::{Filter, InstanceStateName, Tag};
+use aws_sdk_ec2::types::InstanceStateName;
 use futures::future::try_join_all;
 use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::{Fleet, Growth, Instance, Phase, ScalingGroup, tags as marks};
 use crate::aws::clients::{Call, Clients};
+use crate::aws::instances::{self, Listed};
+use crate::aws::resources::filter;
 use crate::layout::tags;
 
 pub async fn observe(clients: &Clients, cluster_id: &str) -> Result<Fleet> {
@@ -25,7 +27,7 @@ pub async fn observe(clients: &Clients, cluster_id: &str) -> Result<Fleet> {
 /// Leaves the groups' `config_hash` unread, for a caller that polls.
 pub async fn observe_machines(clients: &Clients, cluster_id: &str) -> Result<Fleet> {
     let (scaling_groups, instances) =
-        tokio::try_join!(Box::pin(list_groups(clients, cluster_id)), Box::pin(list_instances(clients, cluster_id)))?;
+        tokio::try_join!(Box::pin(list_groups(clients, cluster_id)), instances::list(&clients.ec2, cluster_id))?;
     let lifecycles: HashMap<&str, &LifecycleState> = scaling_groups
         .iter()
         .flat_map(AutoScalingGroup::instances)
@@ -33,7 +35,7 @@ pub async fn observe_machines(clients: &Clients, cluster_id: &str) -> Result<Fle
         .collect();
     let mut fleet = Fleet {
         groups: scaling_groups.iter().filter_map(|group| read_group(group, cluster_id)).collect(),
-        instances: instances.iter().filter_map(|instance| read_instance(instance, cluster_id, &lifecycles)).collect(),
+        instances: instances.iter().filter_map(|instance| read_instance(instance, &lifecycles)).collect(),
     };
     fleet.groups.sort_by(|a, b| (a.role, &a.group).cmp(&(b.role, &b.group)));
     fleet.instances.sort_by(|a, b| (a.role, &a.group, &a.id).cmp(&(b.role, &b.group, &b.id)));
@@ -82,27 +84,10 @@ async fn list_groups(clients: &Clients, cluster_id: &str) -> Result<Vec<AutoScal
 /// The configuration hash of each launch template, by id. moto lists a template with the tags that it was made with,
 /// so they are asked for by themselves.
 async fn template_hashes(clients: &Clients) -> Result<HashMap<String, String>> {
-    let filter = |name, value| Filter::builder().name(name).values(value).build();
-    let request = clients.ec2.describe_tags().filters(filter("resource-type", "launch-template"));
-    let request = request.filters(filter("key", tags::CONFIG_HASH)).max_results(1000);
+    let request = clients.ec2.describe_tags().filters(filter("resource-type", ["launch-template"]));
+    let request = request.filters(filter("key", [tags::CONFIG_HASH])).max_results(1000);
     let found = request.into_paginator().items().send().try_collect().await.call("list launch templates' tags")?;
     Ok(found.into_iter().filter_map(|tag| tag.resource_id.zip(tag.value)).collect())
-}
-
-async fn list_instances(clients: &Clients, cluster_id: &str) -> Result<Vec<aws_sdk_ec2::types::Instance>> {
-    let states = ["pending", "running", "shutting-down", "stopping", "stopped"].map(str::to_owned);
-    let existing = Filter::builder().name("instance-state-name").set_values(Some(states.into())).build();
-    let request = clients.ec2.describe_instances().filters(owned_by(cluster_id)).filters(existing).max_results(1000);
-    let reservations = request.into_paginator().items().send().try_collect().await.call("list instances")?;
-    Ok(reservations.into_iter().flat_map(|reservation| reservation.instances.unwrap_or_default()).collect())
-}
-
-fn owned_by(cluster_id: &str) -> Filter {
-    Filter::builder().name(format!("tag:{}", tags::CLUSTER_ID)).values(cluster_id).build()
-}
-
-fn tag<'a>(tags: &'a [Tag], key: &str) -> Option<&'a str> {
-    tags.iter().find(|tag| tag.key() == Some(key))?.value()
 }
 
 fn read_group(found: &AutoScalingGroup, cluster_id: &str) -> Option<ScalingGroup> {
@@ -125,30 +110,24 @@ fn read_group(found: &AutoScalingGroup, cluster_id: &str) -> Option<ScalingGroup
     })
 }
 
-fn read_instance(
-    found: &aws_sdk_ec2::types::Instance,
-    cluster_id: &str,
-    lifecycles: &HashMap<&str, &LifecycleState>,
-) -> Option<Instance> {
-    let own_tag = |key: &str| tag(found.tags(), key);
-    own_tag(tags::CLUSTER_ID).filter(|&id| id == cluster_id)?;
+fn read_instance(found: &Listed, lifecycles: &HashMap<&str, &LifecycleState>) -> Option<Instance> {
     let id = found.instance_id()?;
     // Auto Scaling sets its tag at launch, and removes it from an instance that it lets go.
-    let let_go = own_tag(marks::DETACHED).is_some() || own_tag(tags::SCALING_GROUP).is_none();
+    let let_go = found.tag(marks::DETACHED).is_some() || found.tag(tags::SCALING_GROUP).is_none();
     Some(Instance {
         id: id.to_owned(),
-        group: own_tag(tags::GROUP)?.to_owned(),
-        role: own_tag(tags::ROLE)?.parse().ok()?,
-        address: found.private_ip_address().and_then(|address| address.parse().ok()),
+        group: found.group()?,
+        role: found.role()?,
+        address: found.address(),
         launched: Timestamp::from_second(found.launch_time()?.secs()).ok()?,
-        config_hash: own_tag(tags::CONFIG_HASH).map(str::to_owned),
-        version: own_tag(tags::KUBERNETES_VERSION).and_then(|version| version.parse().ok()),
-        phase: phase(found.state()?.name()?, lifecycles.get(id).copied(), let_go)?,
-        growth: match own_tag(marks::SURGE) {
+        config_hash: found.config_hash(),
+        version: found.version(),
+        phase: phase(found.state_name()?, lifecycles.get(id).copied(), let_go)?,
+        growth: match found.tag(marks::SURGE) {
             Some(marks::GRANTED) => Growth::Granted,
             size => size.and_then(|size| size.parse().ok()).map_or(Growth::None, Growth::Requested),
         },
-        forced: own_tag(marks::FORCED).map(str::to_owned),
+        forced: found.tag(marks::FORCED).map(str::to_owned),
     })
 }
 

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::agent::KEELSON_VERSION;
 use super::{Update, aws_of, handover};
 use crate::aws::apply::{Applier, Pass};
+use crate::aws::instances;
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::resources::describe_balancer;
 use crate::cli::ui::Ui;
@@ -40,12 +41,15 @@ impl Update<'_> {
 
         if let Some(handover) = self.plan.handover.as_ref().filter(|_| !cloud_only) {
             let target_group = applier.id(&Kind::TargetGroup.key(PUBLIC_API))?;
-            handover::wait(self.aws, &self.spec.id, self.state, handover, &target_group, ui).await?;
+            handover::wait(&self.aws, &self.spec.id, self.state, handover, &target_group, ui).await?;
         }
         run(Pass::Delete, &|kind| kind == Kind::ScalingPolicy).await?;
         let leaving = self.plan.groups.iter().flat_map(|group| group.remove.clone()).collect_vec();
         if !leaving.is_empty() {
-            Box::pin(roll::retire(self.aws, self.state, &self.cluster, &leaving, cloud_only, ui)).await?;
+            Box::pin(roll::retire(&self.aws, self.state, &self.cluster, &leaving, cloud_only, ui)).await?;
+        }
+        if !cloud_only {
+            self.wait_for_shutdowns(&leaving).await?;
         }
         run(Pass::Prune, &Kind::is_compute).await?;
         run(Pass::Delete, &|kind| kind.is_compute() && kind != Kind::ScalingPolicy).await?;
@@ -53,6 +57,17 @@ impl Update<'_> {
         run(Pass::Delete, &|kind| !kind.is_compute() && kind != Kind::DnsRecord).await?;
         // A range can leave the VPC only after its subnets.
         run(Pass::Prune, &|kind| kind == Kind::Vpc).await
+    }
+
+    /// A terminated machine serves on for a while, and needs its firewall rules and its role until it is off. One that
+    /// an interrupted update has terminated counts too.
+    async fn wait_for_shutdowns(&self, retired: &[String]) -> Result<()> {
+        let earlier = self.situation.inventory.machines.iter().filter(|machine| machine.shutting_down);
+        let ids = earlier.map(|machine| &machine.id).chain(retired).map(String::as_str).collect_vec();
+        if ids.is_empty() || !self.plan.changes.iter().any(|change| change.is_deletion() || change.takes_away()) {
+            return Ok(());
+        }
+        instances::wait_until_ended(&self.aws.ec2, &self.spec.id, &ids).await
     }
 
     pub(super) async fn release_workers(&self, ui: &Ui) -> Result<()> {
@@ -71,7 +86,7 @@ impl Update<'_> {
     }
 
     fn observer(&self) -> Observer<'_> {
-        Observer::new(self.aws, &self.situation.identity, &self.cluster, Scope::Update)
+        Observer::new(&self.aws, &self.situation.identity, &self.cluster, Scope::Update)
     }
 
     async fn upload(&self, ui: &Ui) -> Result<()> {
@@ -96,7 +111,7 @@ impl Update<'_> {
         let name = if aws_of(&self.cluster)?.api.public { PUBLIC_API } else { INTERNAL_API };
         let api_address = match self.situation.inventory.shape::<LoadBalancer>(name) {
             Some(balancer) => balancer.dns_name.clone(),
-            None => describe_balancer(self.aws, &applier.id(&Kind::LoadBalancer.key(name))?).await?.dns_name,
+            None => describe_balancer(&self.aws, &applier.id(&Kind::LoadBalancer.key(name))?).await?.dns_name,
         };
         let applied = Applied {
             spec: self.spec.clone(),

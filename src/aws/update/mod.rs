@@ -3,8 +3,9 @@
 mod agent;
 mod execute;
 mod handover;
+mod upgrade;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -13,19 +14,18 @@ use futures::future::try_join_all;
 use self::agent::Agents;
 use super::clients::Clients;
 use super::observe::{Observer, Scope};
-use super::{fleet, images, shared};
+use super::{images, shared};
 use crate::cli::ui::Ui;
-use crate::config::GroupConfig;
+use crate::config::{GroupConfig, Live};
 use crate::model::{self, Aws, Cluster, Image};
 use crate::plan::names::Identity;
 use crate::plan::{self, Inventory, Plan, Situation, StoreContents};
-use crate::roll;
 use crate::state::{Applied, ClusterState, StoredSpec};
 
 /// A plan, with all that applying it needs.
 pub struct Update<'a> {
     pub plan: Plan,
-    aws: &'a Clients,
+    aws: Clients,
     state: &'a ClusterState,
     spec: StoredSpec,
     cluster: Cluster,
@@ -40,7 +40,7 @@ enum Sources<'a> {
     AsApplied,
 }
 
-pub fn aws_of(cluster: &Cluster) -> Result<&Aws> {
+fn aws_of(cluster: &Cluster) -> Result<&Aws> {
     cluster.aws().with_context(|| {
         format!(
             "{} has `cloudProvider: none`, so keelson makes no machines for it\n  \
@@ -50,40 +50,54 @@ pub fn aws_of(cluster: &Cluster) -> Result<&Aws> {
     })
 }
 
-/// Changes nothing.
-pub async fn prepare<'a>(
-    aws: &'a Clients,
-    state: &'a ClusterState,
-    spec: StoredSpec,
-    cluster: Cluster,
-    agent_binaries: &[PathBuf],
-) -> Result<Update<'a>> {
-    Box::pin(read_and_plan(aws, state, spec, cluster, Sources::Fresh { agent_binaries })).await
+/// What earlier updates have left in the store.
+struct Records {
+    applied: Option<Applied>,
+    live: Option<Live>,
+    agent_hashes: BTreeSet<String>,
+    config_hashes: BTreeSet<String>,
+}
+
+impl Records {
+    async fn read(state: &ClusterState) -> Result<Self> {
+        let (applied, live, agent_hashes, config_hashes) =
+            futures::try_join!(state.applied(), state.live(), state.agent_hashes(), state.config_hashes())?;
+        Ok(Self { applied, live, agent_hashes, config_hashes })
+    }
+}
+
+/// Plans the stored spec. Changes nothing.
+pub async fn prepare<'a>(state: &'a ClusterState, agent_binaries: &[PathBuf]) -> Result<Update<'a>> {
+    let spec = state.spec().await?;
+    let cluster = state.model(&spec)?;
+    let (aws, records) = futures::try_join!(Clients::new(&aws_of(&cluster)?.region), Records::read(state))?;
+    Box::pin(observe_and_plan(&aws, state, spec, cluster, records, Sources::Fresh { agent_binaries })).await
 }
 
 /// Lets workers and add-ons follow the API servers to their version, as the applied spec asks. The caller holds the
 /// lock. Nothing else is touched: a drift is for an update to show first.
 pub async fn converge_applied(aws: &Clients, state: &ClusterState, ui: &Ui) -> Result<()> {
-    let (Some(applied), Some(live)) = futures::try_join!(state.applied(), state.live())? else { return Ok(()) };
-    let cluster = state.model(&applied.spec)?;
+    let records = Records::read(state).await?;
+    let (Some(applied), Some(live)) = (&records.applied, &records.live) else { return Ok(()) };
+    let (spec, cluster) = (applied.spec.clone(), state.model(&applied.spec)?);
     if live.version == cluster.version {
         return Ok(());
     }
-    let update = Box::pin(read_and_plan(aws, state, applied.spec, cluster, Sources::AsApplied)).await?;
+    let update = Box::pin(observe_and_plan(aws, state, spec, cluster, records, Sources::AsApplied)).await?;
     Box::pin(update.release_workers(ui)).await
 }
 
-async fn read_and_plan<'a>(
-    aws: &'a Clients,
+async fn observe_and_plan<'a>(
+    aws: &Clients,
     state: &'a ClusterState,
     spec: StoredSpec,
     cluster: Cluster,
+    records: Records,
     sources: Sources<'_>,
 ) -> Result<Update<'a>> {
     let aws_spec = aws_of(&cluster)?;
     let identity = Identity { name: cluster.name.clone(), id: spec.id.clone() };
-    let (applied, live, agent_hashes, config_hashes) =
-        futures::try_join!(state.applied(), state.live(), state.agent_hashes(), state.config_hashes())?;
+    let Records { applied, live, agent_hashes, config_hashes } = records;
     let spec_is_applied = applied.as_ref().is_some_and(|applied| applied.spec.text == spec.text);
     let previous = match &applied {
         Some(_) if spec_is_applied => Some(cluster.clone()),
@@ -105,9 +119,7 @@ async fn read_and_plan<'a>(
         images::resolve(aws, &cluster, &pinned),
     )?;
     shared.public_zone = public_zone;
-    if inventory.machines.iter().any(|machine| machine.version.is_some_and(|version| version != cluster.version)) {
-        roll::check_upgrade(&fleet::observe(aws, &identity.id).await?, cluster.version)?;
-    }
+    upgrade::check(&inventory.machines, cluster.version)?;
 
     let architectures = images.values().map(|image| image.architecture.as_str()).collect();
     let agents = Agents::choose(&architectures, &sources, applied.as_ref(), &agent_hashes)?;
@@ -125,7 +137,7 @@ async fn read_and_plan<'a>(
     let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
     let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
     plan.warnings.extend(agents.unfit.iter().map(|reason| format!("--yes will be refused: {reason}")));
-    Ok(Update { plan, aws, state, spec, cluster, applied, situation, agents })
+    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, applied, situation, agents })
 }
 
 /// Also gives the id of the zone for the API's public name.

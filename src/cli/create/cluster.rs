@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{DryRun, document};
-use crate::cli::replace::stored;
+use crate::cli::stored;
 use crate::cli::target::{Target, Usage};
 use crate::cli::ui::Ui;
 use crate::cli::{Outcome, check};

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{DryRun, document, refuse_existing_groups};
-use crate::cli::replace::stored::Stored;
+use crate::cli::stored::Stored;
 use crate::cli::target::Target;
 use crate::cli::{Outcome, edit};
 use crate::model::Role;

@@ -5,12 +5,13 @@ use std::net::IpAddr;
 
 use anyhow::{Result, bail, ensure};
 use aws_sdk_ec2::Client;
-use aws_sdk_ec2::types::{self as ec2, AttributeBooleanValue, Filter, RouteState};
+use aws_sdk_ec2::types::{self as ec2, AttributeBooleanValue, Filter, InstanceStateName, RouteState};
 use futures::future::Either;
 use futures::{StreamExt, stream};
 use ipnet::IpNet;
 
 use crate::aws::clients::{AwsError, Call};
+use crate::aws::instances::{self, Listed};
 use crate::layout::tags;
 use crate::model::Role;
 
@@ -27,21 +28,16 @@ pub struct Instance {
 
 /// The cluster's running instances by id, which is also their Node's name.
 pub async fn instances(client: &Client, cluster_id: &str) -> Result<BTreeMap<String, Instance>> {
-    let request = client
-        .describe_instances()
-        .filters(Filter::builder().name(format!("tag:{}", tags::CLUSTER_ID)).values(cluster_id).build())
-        .filters(Filter::builder().name("instance-state-name").values("pending").values("running").build());
-    let reservations = Box::pin(request.into_paginator().page_size(1000).items().send().try_collect()).await;
-    let reservations = reservations.call("list the cluster's instances")?;
-    Ok(reservations.iter().flat_map(ec2::Reservation::instances).filter_map(read_instance).collect())
+    let is_up =
+        |found: &&Listed| matches!(found.state_name(), Some(InstanceStateName::Pending | InstanceStateName::Running));
+    Ok(instances::list(client, cluster_id).await?.iter().filter(is_up).filter_map(read_instance).collect())
 }
 
-fn read_instance(found: &ec2::Instance) -> Option<(String, Instance)> {
-    let tag = |key| found.tags().iter().find(|tag| tag.key() == Some(key))?.value();
+fn read_instance(found: &Listed) -> Option<(String, Instance)> {
     let instance = Instance {
-        group: tag(tags::GROUP)?.into(),
-        role: tag(tags::ROLE)?.parse().ok()?,
-        address: found.private_ip_address()?.parse().ok()?,
+        group: found.group()?,
+        role: found.role()?,
+        address: found.address()?,
         checks_addresses: found.source_dest_check().unwrap_or(true),
     };
     Some((found.instance_id()?.into(), instance))

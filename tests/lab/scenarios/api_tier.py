@@ -1,10 +1,12 @@
 """An API tier is added, resized, rolled and removed, and a Master replaced, under the clients of `roll`."""
 
-from lab import places, secrecy, specs, traffic
+import uuid
+
+from lab import load, places, secrecy, specs, traffic
 from lab.aws.instances import InstanceMachine
-from lab.cluster import Cluster
+from lab.cluster import ROLL_TIMEOUT, Cluster
 from lab.harness import Lab
-from lab.steps import expect, expect_equal, say, separately, wait
+from lab.steps import expect, expect_equal, poll, say, separately, wait
 
 VERSIONS = [places.KUBERNETES]
 ETCD_CLIENT_PORT, ETCD_PEER_PORT = 2379, 2380
@@ -80,7 +82,10 @@ def _replace_a_master(cluster: Cluster) -> None:
         return str(pod["status"]["containerStatuses"][0]["containerID"])
 
     before, (old,) = container(), cluster.cloud.machines("master-a")
-    cluster.roll("--force", "--instance-group", "master-a")
+    roll = cluster.start_roll("--force", "--instance-group", "master-a")
+    with separately():
+        _write_hard_while_etcd_stops(cluster, old)
+    roll.finish(timeout=ROLL_TIMEOUT)
     (new,) = cluster.cloud.machines("master-a")
     expect(new is not old, "the Master was not replaced")
 
@@ -90,3 +95,17 @@ def _replace_a_master(cluster: Cluster) -> None:
     wait("the tier's API server talks to the new Master's etcd member", follows, 180, 2)
     expect_equal("its container", container(), before)
     _settle(cluster, 1)
+
+
+def _write_hard_while_etcd_stops(cluster: Cluster, master: InstanceMachine) -> None:
+    """The steady clients seldom have a write in flight on the very member that stops."""
+
+    def write() -> None:
+        config_map = {"metadata": {"name": uuid.uuid4().hex}}
+        cluster.api.request("POST", "/api/v1/namespaces/default/configmaps", config_map)
+
+    poll("the Master shuts down", lambda: master.instance.state != "running", ROLL_TIMEOUT)
+    with load.never_failing("writes through the tier while the Master stops", write, senders=8):
+        poll("the Master is off", lambda: not master.is_on)
+    journal = master.journal("--unit=keelson-leave")
+    expect("stopped etcd in" in journal and "warning" not in journal, f"the Master left like this:\n{journal}")

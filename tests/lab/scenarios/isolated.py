@@ -1,10 +1,10 @@
-"""A control plane with no route to pods: Direct fails and says why, and Gateway works, also without one worker."""
+"""A control plane with no route to pods: Direct fails and says why, and Gateway works while workers come and go."""
 
 import json
 from functools import partial
 from ipaddress import ip_address, ip_network
 
-from lab import extensions, places, specs, workloads
+from lab import extensions, load, places, specs, workloads
 from lab.aws.instances import InstanceMachine
 from lab.cluster import Cluster
 from lab.harness import Lab
@@ -34,11 +34,19 @@ def run(lab: Lab) -> None:
     cluster.update()
     cluster.roll("--cloudonly")
     cluster.validate()
-
-    (master,), (survivor, victim) = cluster.machines("Master"), cluster.machines("Node")
-    pod = start_workloads(lab, survivor, victim)
+    # From here on, kubectl goes through the tier's API server, and the autoscaler through the Master's.
+    cluster.documents.append(specs.group("api", "APIServer", 1))
+    cluster.update()
+    cluster.validate()
     with separately():
-        check_no_route(lab, master, survivor, pod)
+        check_rolling_every_worker(lab, cluster)
+
+    (master,), (server,) = cluster.machines("Master"), cluster.machines("APIServer")
+    survivor, victim = cluster.machines("Node")
+    pod = start_workloads(lab, survivor, victim)
+    for machine in (master, server):
+        with separately():
+            check_no_route(lab, machine, survivor, pod)
     with separately():
         extensions.check_calls_to_pod(lab, pod)
     with separately():
@@ -70,6 +78,19 @@ def check_direct_fails(lab: Lab, master: Machine) -> None:
     wait("validate names the APIService and suggests Gateway", explains, 60, 5)
 
 
+def check_rolling_every_worker(lab: Lab, cluster: Cluster) -> None:
+    lab.apply(*workloads.web("moving"))
+    workloads.await_ready(lab, "moving", 2)
+    proxy = partial(lab.api.send, "GET", f"/api/v1/namespaces/{workloads.NAMESPACE}/services/moving:80/proxy/")
+    wait("the Service proxy reaches them", proxy)
+    old = cluster.ids("Node")
+    with load.never_failing("calls to a Service's proxy while every worker is replaced", proxy, senders=1, pause=0.1):
+        cluster.roll("--force", "--instance-group-roles", "Node")
+        cluster.await_shutdowns()
+    expect_equal("old workers that still run", cluster.ids("Node") & old, set())
+    lab.kubectl("delete", "--wait=false", "deployment", "moving")
+
+
 def start_workloads(lab: Lab, survivor: InstanceMachine, victim: InstanceMachine) -> Object:
     """Returns a web pod on the worker that will survive."""
     web = workloads.web("web", 1)
@@ -83,19 +104,21 @@ def service_address(lab: Lab) -> str:
     return str(lab.api.get(f"/api/v1/namespaces/{workloads.NAMESPACE}/services/web")["spec"]["clusterIP"])
 
 
-def check_no_route(lab: Lab, master: InstanceMachine, worker: Machine, pod: Object) -> None:
-    own_pods = [each for each in lab.api.items("/api/v1/pods") if each["spec"].get("nodeName") == master.id]
+def check_no_route(lab: Lab, server: InstanceMachine, worker: Machine, pod: Object) -> None:
+    own_pods = [each for each in lab.api.items("/api/v1/pods") if each["spec"].get("nodeName") == server.id]
     static = [each for each in own_pods if "kubernetes.io/config.mirror" in each["metadata"].get("annotations", {})]
-    expect_equal("pods on the Master", [each["metadata"]["name"] for each in own_pods if each not in static], [])
-    for route in json.loads(master.run("ip", "-json", "route").stdout):
+    expect_equal(f"pods on {server.name}", [each["metadata"]["name"] for each in own_pods if each not in static], [])
+    for route in json.loads(server.run("ip", "-json", "route").stdout):
         first = route["dst"].replace("default", "0.0.0.0").partition("/")[0]
-        expect(not any(ip_address(first) in ip_network(each) for each in (PODS, SERVICES)), f"the Master has {route}")
-    expect_equal("the Master's packet rules", "kube-proxy" in master.run("nft", "list", "tables").stdout, False)
+        expect(
+            not any(ip_address(first) in ip_network(each) for each in (PODS, SERVICES)), f"{server.name} has {route}"
+        )
+    expect_equal(f"{server.name}'s packet rules", "kube-proxy" in server.run("nft", "list", "tables").stdout, False)
     for url in (f"http://{pod['status']['podIP']}:{workloads.WEB_PORT}", f"http://{service_address(lab)}"):
         wait(f"a worker reaches {url}", partial(worker.run, "curl", "-sS", "--max-time", "3", url))
-        expect(master.run("curl", "--max-time", "3", url, check=False).code, f"the Master reaches {url}")
-    expect(lab.kubectl("logs", "--namespace=kube-system", f"kube-scheduler-{master.id}").stdout, "no logs of a Master")
-    say("the Master has no kube-proxy and no pod network, and reaches no pod or Service by itself")
+        expect(server.run("curl", "--max-time", "3", url, check=False).code, f"{server.name} reaches {url}")
+    expect(lab.kubectl("logs", "--namespace=kube-system", f"kube-apiserver-{server.id}").stdout, "it has no logs")
+    say(f"{server.name} has no kube-proxy and no pod network, and reaches no pod or Service by itself")
 
 
 def ask_for_tunnel(client: Machine, proxy: str, destination: str, *certificate: str) -> Object:

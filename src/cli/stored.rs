@@ -18,11 +18,6 @@ pub struct Stored {
     running: Option<Cluster>,
 }
 
-/// A stored spec's documents.
-pub fn documents(state: &ClusterState, spec: &StoredSpec) -> Result<Input, Diagnostics> {
-    Input::from_text(&format!("{} (stored spec)", state.name()), &spec.text, spec.ignore_unsupported)
-}
-
 pub async fn create(state: &ClusterState, loaded: Loaded, ignore_unsupported: bool) -> Result<Outcome> {
     let Loaded { cluster, text, .. } = accept(loaded, Diagnostics::new())?;
     state.create(text, ignore_unsupported).await?;
@@ -66,7 +61,7 @@ impl Stored {
     }
 
     pub fn input(&self) -> Result<Input, Diagnostics> {
-        documents(&self.state, &self.spec)
+        self.state.documents(&self.spec)
     }
 
     /// The cluster with these documents in place of the stored ones of their names.

@@ -1,0 +1,80 @@
+//! A cluster's EC2 instances, as plans, rolls and the Masters' agents all read them.
+
+use std::net::IpAddr;
+use std::ops::Deref;
+use std::time::Duration;
+
+use anyhow::Result;
+use aws_sdk_ec2::Client;
+use aws_sdk_ec2::types::{self, InstanceStateName};
+use itertools::Itertools;
+
+use super::resources::filter;
+use crate::layout::tags;
+use crate::model::{Role, Version};
+use crate::wait::{Seen, Wait};
+
+/// The most that EC2 gives in one answer.
+const PAGE: i32 = 1000;
+const SHUTDOWN_TIME: Duration = Duration::from_mins(10);
+
+/// EC2's description of an instance, with what keelson's tags say of it.
+pub struct Listed(types::Instance);
+
+impl Listed {
+    pub fn tag(&self, key: &str) -> Option<&str> {
+        self.tags().iter().find(|tag| tag.key() == Some(key))?.value()
+    }
+
+    pub fn group(&self) -> Option<String> {
+        self.tag(tags::GROUP).map(Into::into)
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.tag(tags::ROLE)?.parse().ok()
+    }
+
+    pub fn config_hash(&self) -> Option<String> {
+        self.tag(tags::CONFIG_HASH).map(Into::into)
+    }
+
+    pub fn version(&self) -> Option<Version> {
+        self.tag(tags::KUBERNETES_VERSION)?.parse().ok()
+    }
+
+    pub fn address(&self) -> Option<IpAddr> {
+        self.private_ip_address()?.parse().ok()
+    }
+
+    pub fn state_name(&self) -> Option<&InstanceStateName> {
+        self.state()?.name()
+    }
+}
+
+impl Deref for Listed {
+    type Target = types::Instance;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// Those that carry the cluster's id and are not terminated.
+pub async fn list(ec2: &Client, cluster_id: &str) -> Result<Vec<Listed>> {
+    let owned = filter(&format!("tag:{}", tags::CLUSTER_ID), [cluster_id]);
+    let not_terminated = filter("instance-state-name", ["pending", "running", "stopping", "stopped", "shutting-down"]);
+    let request = ec2.describe_instances().filters(owned).filters(not_terminated).max_results(PAGE);
+    let instances = all!(request, "instances")?.into_iter().flat_map(|found| found.instances.unwrap_or_default());
+    Ok(instances.map(Listed).filter(|instance| instance.tag(tags::CLUSTER_ID) == Some(cluster_id)).collect())
+}
+
+pub async fn wait_until_ended(ec2: &Client, cluster_id: &str, ids: &[&str]) -> Result<()> {
+    let look = async || {
+        let listed = list(ec2, cluster_id).await?;
+        Ok(match listed.iter().filter_map(|one| one.instance_id()).filter(|id| ids.contains(id)).sorted().join(", ") {
+            left if left.is_empty() => Seen::Ready(()),
+            left => Seen::Pending(format!("still shutting down: {left}")),
+        })
+    };
+    Wait::new("terminated machines to end", SHUTDOWN_TIME).every(Duration::from_secs(5)).until(look).await
+}
