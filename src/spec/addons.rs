@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::conform::Findings;
+use super::findings::Findings;
 use super::formats::DNS_LABEL;
 use crate::diagnostics::Diagnostics;
 use crate::model::Addon;

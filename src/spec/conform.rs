@@ -2,61 +2,13 @@
 //!
 //! A value that is wrong becomes null, so that later checks see that it was given and say no more about it.
 
-use std::collections::HashSet;
-
 use itertools::Itertools;
 
+use super::findings::Findings;
 use super::formats::{AMOUNT, Format, INTEGER};
 use super::schema::{Effect, Field, Shape, Tables, rows};
-use crate::diagnostics::{Diagnostics, Origin};
+use super::spelling::{check_passed_key, nearest};
 use crate::yaml::{Entry, Node, Value};
-
-/// What loading has found so far, and how strictly it reads.
-pub struct Findings {
-    pub found: Diagnostics,
-    pub ignore_unsupported: bool,
-    /// Where values were made null. A kubeadm value is held against two tables, and is reported once.
-    rejected: HashSet<Origin>,
-}
-
-impl Findings {
-    pub fn new(ignore_unsupported: bool) -> Self {
-        Self { found: Diagnostics::new(), ignore_unsupported, rejected: HashSet::new() }
-    }
-
-    pub fn unsupported(&mut self, origin: &Origin, what: &str, instead: &str) {
-        if self.ignore_unsupported {
-            self.found.warning(origin, format!("{what} is unsupported, and is ignored"), instead);
-        } else {
-            let fix = format!("{instead}; or pass --ignore-unsupported to go on without it");
-            self.found.error(origin, format!("{what} is unsupported"), fix);
-        }
-    }
-}
-
-/// The candidate that `word` is most likely a slip for.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, bool)> {
-    let word: String = word.to_lowercase().chars().take(100).collect();
-    let scored =
-        candidates.into_iter().map(|name| (strsim::normalized_damerau_levenshtein(&word, &name.to_lowercase()), name));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(score, name)| (name, score >= 0.6))
-}
-
-/// A newer Kubernetes may know keys that keelson does not, so only a likely slip is an error.
-pub fn check_passed_key(parent: &str, key: &str, origin: &Origin, known: &[&str], found: &mut Diagnostics) {
-    if known.contains(&key) {
-        return;
-    }
-    let message = format!("unknown field `{parent}.{key}`");
-    let is_slip = |name: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), &key.to_lowercase()) <= 2;
-    match nearest(key, known.iter().copied()).map(|(name, _)| name).filter(is_slip) {
-        Some(name) => found.error(origin, message, format!("did you mean `{name}`?")),
-        None => {
-            let fix = "check that your Kubernetes version knows it";
-            found.warning(origin, format!("{message} is passed on as it is"), fix);
-        }
-    }
-}
 
 /// `provider` is the cluster's, if it is known.
 pub fn conform(document: &mut Node, tables: Tables, provider: Option<&str>, findings: &mut Findings) {
@@ -77,7 +29,7 @@ enum Fate {
 
 impl Conformer<'_> {
     fn value(&mut self, node: &mut Node, shape: &Shape, path: &str) -> Fate {
-        if self.findings.rejected.contains(&node.origin) && node.is_null() {
+        if self.findings.has_rejected(node) {
             return Fate::Stays;
         }
         if !has_outline(node, shape) {
@@ -119,12 +71,12 @@ impl Conformer<'_> {
 
     fn reject(&mut self, node: &mut Node, message: String, fix: impl Into<String>) {
         self.findings.found.error(&node.origin, message, fix);
-        self.findings.rejected.insert(node.origin.clone());
+        self.findings.mark_rejected(&node.origin);
         node.value = Value::Null;
     }
 
     fn stand_in(&mut self, node: &mut Node, name: &str) {
-        self.findings.rejected.insert(node.origin.clone());
+        self.findings.mark_rejected(&node.origin);
         node.set(name, Node::new(&node.origin, Value::Null));
     }
 
@@ -239,7 +191,7 @@ impl Conformer<'_> {
     }
 
     fn field(&mut self, node: &mut Node, field: &Field, path: &str) -> Fate {
-        if node.is_null() && self.findings.rejected.contains(&node.origin) {
+        if self.findings.has_rejected(node) {
             return Fate::Stays;
         }
         // A bare `kubenet:` or `calico:` is a choice, not an omission.

@@ -7,7 +7,9 @@
 mod addons;
 mod build;
 mod conform;
+mod document;
 mod fields;
+mod findings;
 mod formats;
 mod input;
 mod kubeadm;
@@ -16,10 +18,12 @@ mod patches;
 #[cfg(test)]
 mod reference;
 mod schema;
+mod spelling;
 
 use std::path::PathBuf;
 
-pub use input::{API_VERSION, Input};
+pub use document::API_VERSION;
+pub use input::Input;
 pub use nodes::NodeArg;
 
 use crate::diagnostics::Diagnostics;

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 
+use super::document::bare_group;
 use super::formats::{self, HOST_ADDRESS, NODE_NAME};
-use super::input::bare_group;
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{self, Role};
 use crate::yaml::Node;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::conform::{check_passed_key, nearest};
 use super::fields::kubelet::KUBELET_KEYS;
+use super::spelling::{check_passed_key, nearest};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Patch, PatchKind, PatchTarget};
 use crate::yaml::{self, Node};

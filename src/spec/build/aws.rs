@@ -14,7 +14,7 @@ pub fn build(spec: &Node, cluster_name: &str, found: &mut Diagnostics) -> Aws {
         let unique: std::collections::BTreeSet<Source> = spec.texts_at(path).filter_map(formats::source).collect();
         unique.into_iter().collect::<Vec<_>>()
     };
-    super::aws_limits::check_cluster_tags(spec, found);
+    check_tags(spec, found);
     if spec.get("kubernetesApiAccess").is_none() {
         let message = "`kubernetesApiAccess` is not set, so only the cluster's own machines can reach the API";
         found.warning(&spec.origin, message, "list the ranges that you work from, or write `[]`");
@@ -43,6 +43,18 @@ fn node_ports(spec: &Node, found: &mut Diagnostics) -> std::ops::RangeInclusive<
         _ => spec.text_at("kubeAPIServer.serviceNodePortRange"),
     };
     given.and_then(formats::port_range).unwrap_or(30000..=32767)
+}
+
+/// The cluster's tags also go on IAM roles and load balancers, which allow fewer characters than EC2.
+fn check_tags(spec: &Node, found: &mut Diagnostics) {
+    let is_allowed = |c: &char| c.is_alphanumeric() || " _.:/=+-@".contains(*c);
+    for entry in spec.entries_at("cloudLabels") {
+        let mut characters = entry.key.chars().chain(entry.node.text().unwrap_or_default().chars());
+        if let Some(odd) = characters.find(|c| !is_allowed(c)) {
+            let message = format!("the tag `{}` holds {odd:?}, which IAM and load balancers refuse", entry.key);
+            found.error(&entry.node.origin, message, "use letters, digits, spaces and `_.:/=+-@`");
+        }
+    }
 }
 
 fn ssh_key(spec: &Node, found: &mut Diagnostics) -> Option<SshKey> {

@@ -1,14 +1,13 @@
 //! The etcd clusters and their members.
 
 use super::values::{report_duplicates, texts_of};
-use super::{component, machines};
+use super::{component, volume};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Etcd, EtcdCluster, EtcdKind, EtcdMember, ExternalEtcd, Group, Role, Version};
 use crate::spec::fields::components::POD;
 use crate::spec::formats;
 use crate::yaml::Node;
 
-const VOLUME_FIELDS: [&str; 5] = ["volumeSize", "volumeType", "volumeIops", "volumeThroughput", "kmsKeyId"];
 const DEFAULT_VOLUME_GIB: u32 = 20;
 
 /// Members are checked against the groups only if `has_all_groups`.
@@ -112,7 +111,7 @@ fn default_member(group: &Group, found: &mut Diagnostics) -> Option<EtcdMember> 
 }
 
 fn member(node: &Node, found: &mut Diagnostics) -> Option<EtcdMember> {
-    let volume = machines::volume(node, VOLUME_FIELDS, DEFAULT_VOLUME_GIB, found);
+    let volume = volume::build(node, &volume::ETCD, DEFAULT_VOLUME_GIB, found);
     Some(EtcdMember {
         name: node.string_at("name")?,
         group: node.string_at("instanceGroup")?,

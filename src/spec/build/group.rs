@@ -30,14 +30,15 @@ pub fn build_all(
         let Some(spec) = document.get("spec") else { continue };
         let name = document.text_at("metadata.name");
         // A wrong name or role has been reported; the rest of the group is still worth checking.
-        let role = spec.parsed_at::<Role>("role");
+        let given_role = spec.parsed_at::<Role>("role");
+        let role = given_role.unwrap_or(Role::Node);
         let placement = match aws {
             Some(aws) => machines::build(spec, name.unwrap_or_default(), role, cluster_spec, aws, &mut samples, found)
                 .map(|machines| Placement::Aws(Box::new(machines))),
             None => hosts::listed(spec).map(Placement::Hosts),
         };
-        let group = build(document, spec, cluster_spec, role.unwrap_or(Role::Node), placement, found);
-        groups.extend(group.filter(|_| role.is_some()));
+        let group = build(document, spec, cluster_spec, role, placement, found);
+        groups.extend(group.filter(|_| given_role.is_some()));
     }
     hosts::check(&groups.iter().flat_map(Group::hosts).collect::<Vec<_>>(), found);
     groups

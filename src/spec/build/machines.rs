@@ -6,46 +6,43 @@ use std::net::Ipv4Addr;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-use super::aws_limits;
 use super::values::{report_duplicates, texts_of};
+use super::volume;
 use crate::diagnostics::Diagnostics;
 use crate::model::{
-    Aws, ExtraVolume, Image, Machines, MixedInstances, Role, Scaling, Subnet, SubnetKind, UserDataPart, Volume,
+    Aws, ExtraVolume, Image, Machines, MixedInstances, Role, Scaling, Subnet, SubnetKind, UserDataPart,
 };
 use crate::spec::formats;
 use crate::yaml::Node;
 
-const ROOT_VOLUME: [&str; 5] =
-    ["rootVolumeSize", "rootVolumeType", "rootVolumeIops", "rootVolumeThroughput", "rootVolumeEncryptionKey"];
-const EXTRA_VOLUME: [&str; 5] = ["size", "type", "iops", "throughput", "key"];
 /// The names that kops has for the accounts that publish the supported images.
 const IMAGE_OWNERS: [(&str, &str); 4] =
     [("amazon.com", "amazon"), ("debian", "136693071363"), ("debian11", "136693071363"), ("ubuntu", "099720109477")];
 const DAY_SECONDS: u32 = 24 * 60 * 60;
+const LOWEST_SPOT_PRICE: f64 = 0.001;
 
 /// `samples` holds the addresses of the other groups' sample nodes.
 pub fn build(
     spec: &Node,
     name: &str,
-    role: Option<Role>,
+    role: Role,
     cluster_spec: &Node,
     aws: &Aws,
     samples: &mut HashSet<Ipv4Addr>,
     found: &mut Diagnostics,
 ) -> Option<Machines> {
-    let role = role.unwrap_or(Role::Node);
     let (default_type, default_disk) = match role {
         Role::Bastion => ("t3.micro", 32),
         Role::Master | Role::ApiServer => ("t3.medium", 64),
         Role::Node => ("t3.medium", 128),
     };
     let (min_size, max_size) = sizes(spec, role, found);
-    let root_volume = volume(spec, ROOT_VOLUME, default_disk, found);
+    let root_volume = volume::build(spec, &volume::ROOT, default_disk, found);
     report_duplicates(texts_of(spec.items_at("volumes"), "device"), "device", found);
     let extra_volumes = spec.items_at("volumes").iter().filter_map(|node| extra_volume(node, found)).collect();
     let scaling = scaling(spec, role, min_size == max_size, found);
     let max_instance_lifetime_seconds = lifetime(spec, found);
-    aws_limits::check_spot_price(spec, found);
+    check_spot_price(spec, found);
     let subnets = subnets(spec, role, cluster_spec, aws, found);
     let mut additional_security_groups = spec.strings_at("additionalSecurityGroups");
     if role == Role::Bastion {
@@ -163,32 +160,9 @@ fn image(text: &str) -> Image {
     }
 }
 
-/// The fields are those of the size, type, IOPS, throughput and key.
-pub fn volume(node: &Node, fields: [&str; 5], default_gib: u32, found: &mut Diagnostics) -> Volume {
-    let [size, kind, iops, throughput, key] = fields;
-    let volume = Volume {
-        size_gib: node.parsed_at(size).unwrap_or(default_gib),
-        kind: node.text_at(kind).unwrap_or("gp3").into(),
-        iops: node.parsed_at(iops),
-        throughput: node.parsed_at(throughput),
-        kms_key: node.string_at(key),
-    };
-    let is_provisioned = volume.kind.starts_with("io");
-    let misplaced = [(iops, volume.kind != "gp3" && !is_provisioned), (throughput, volume.kind != "gp3")];
-    for (field, _) in misplaced.iter().filter(|(field, is_wrong)| *is_wrong && node.text_at(field).is_some()) {
-        let message = format!("a {} volume takes no `{field}`", volume.kind);
-        found.error(node.origin_of(field), message, format!("remove it, or set `{kind}: gp3`"));
-    }
-    if is_provisioned && node.get(iops).is_none() {
-        found.error(node.origin_of(kind), format!("an {} volume needs `{iops}`", volume.kind), "add it");
-    }
-    aws_limits::check_volume(node, &volume, [size, kind, iops, throughput], found);
-    volume
-}
-
 fn extra_volume(node: &Node, found: &mut Diagnostics) -> Option<ExtraVolume> {
     Some(ExtraVolume {
-        volume: volume(node, EXTRA_VOLUME, 1, found),
+        volume: volume::build(node, &volume::EXTRA, 1, found),
         device: node.string_at("device")?,
         delete_on_termination: node.bool_at("deleteOnTermination") != Some(false),
     })
@@ -233,6 +207,14 @@ fn lifetime(spec: &Node, found: &mut Diagnostics) -> Option<u32> {
         found.error(spec.origin_of("maxInstanceLifetime"), message, "use 24h to 8760h, or 0");
     }
     Some(seconds)
+}
+
+fn check_spot_price(spec: &Node, found: &mut Diagnostics) {
+    let price = spec.parsed_at::<f64>("maxPrice");
+    if price.is_some_and(|price| price <= LOWEST_SPOT_PRICE) {
+        let message = format!("AWS takes only a `maxPrice` above {LOWEST_SPOT_PRICE}");
+        found.error(spec.origin_of("maxPrice"), message, "raise it, or remove it to launch on demand");
+    }
 }
 
 fn user_data_part(node: &Node) -> Option<UserDataPart> {

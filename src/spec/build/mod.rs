@@ -1,7 +1,6 @@
 //! Builds the model from documents that have been held against their tables, checking how fields bear on each other.
 
 mod aws;
-mod aws_limits;
 mod component;
 mod etcd;
 mod group;
@@ -12,9 +11,10 @@ mod network;
 mod overlay;
 mod subnets;
 mod values;
+mod volume;
 
-use super::conform::Findings;
 use super::fields::components;
+use super::findings::Findings;
 use super::{addons, patches};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Addons, Assets, BuiltInAddon, Cluster, PodNetworkAccess, Provider, Role, Version};

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Addon, Network, NetworkPlugin, PodNetworkAccess};
-use crate::spec::conform::Findings;
+use crate::spec::findings::Findings;
 use crate::spec::formats;
 use crate::yaml::Node;
 
