@@ -106,7 +106,7 @@ impl Diagnostics {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.iter().any(|found| found.severity == Severity::Error)
+        self.0.first().is_some_and(|found| found.severity == Severity::Error)
     }
 
     /// Fails with every finding if one is an error; otherwise hands back the warnings and notes.

@@ -1,5 +1,6 @@
 //! The changes that a running cluster would not survive.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 
 use itertools::Itertools;
@@ -138,7 +139,8 @@ impl Changes<'_> {
         if let (Some(from), Some(to)) = (old.version, new.version) {
             self.version(&new.origin, name, from, to);
         }
-        for (old, new) in old.members.iter().cartesian_product(&new.members).filter(|(old, new)| old.name == new.name) {
+        let running: HashMap<_, _> = old.members.iter().map(|member| (&member.name, member)).collect();
+        for (old, new) in new.members.iter().filter_map(|new| Some((*running.get(&new.name)?, new))) {
             self.etcd_member(&format!("{name} member `{}`", new.name), old, new);
         }
     }

@@ -102,7 +102,8 @@ impl Cluster {
     }
 
     pub fn group(&self, name: &str) -> Option<&Group> {
-        self.groups.iter().find(|group| group.name == name)
+        let search = |role| self.groups.binary_search_by_key(&(role, name), |group| (group.role, &group.name)).ok();
+        Role::ALL.into_iter().find_map(search).map(|position| &self.groups[position])
     }
 
     pub fn groups_of(&self, role: Role) -> impl Iterator<Item = &Group> {

@@ -129,7 +129,7 @@ impl Conformer<'_> {
     fn object(&mut self, node: &mut Node, tables: Tables, path: &str) -> Fate {
         let inner = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
         self.respell(node, tables, &inner);
-        let mut kept = Vec::new();
+        let mut kept = Vec::with_capacity(node.entries().len());
         let mut meant = Vec::new();
         let mut fate = Fate::Stays;
         for mut entry in take_entries(node) {

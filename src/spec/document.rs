@@ -42,6 +42,11 @@ pub fn bare_document(origin: &Origin, kind: &str, name: Node) -> Node {
     document
 }
 
+/// Empty if the document has none.
+pub fn name_of(document: &Node) -> &str {
+    document.text_at("metadata.name").unwrap_or_default()
+}
+
 /// JSON has no `---`, so several documents come as an array or as a `List`.
 pub fn unwrap_list(mut document: Node) -> Vec<Node> {
     if document.text_at("kind") == Some("List")

@@ -1,9 +1,10 @@
 //! A cluster's documents, sorted by kind and not yet validated.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::conform::conform;
-use super::document::{SCHEDULER, as_keelson, kind_of, unwrap_list};
+use super::document::{SCHEDULER, as_keelson, kind_of, name_of, unwrap_list};
 use super::findings::Findings;
 use super::schema::Tables;
 use super::{Loaded, Options, addons, build, fields, kubeadm, nodes, patches};
@@ -166,20 +167,21 @@ impl Input {
     pub fn over(mut self, stored: Self) -> Self {
         self.cluster = self.cluster.or(stored.cluster);
         self.plugin_waived = stored.options.ignore_unsupported;
-        let mut groups = Vec::new();
-        for mut old in stored.groups {
-            let same = |new: &Node| new.text_at("metadata.name") == old.text_at("metadata.name");
-            let Some(mut new) = self.groups.iter().position(same).map(|position| self.groups.remove(position)) else {
-                groups.push(old);
+        let mut groups = stored.groups;
+        let mut replaceable: HashMap<String, usize> =
+            groups.iter().enumerate().map(|(position, group)| (name_of(group).to_owned(), position)).collect();
+        for mut new in self.groups {
+            let Some(position) = replaceable.remove(name_of(&new)) else {
+                groups.push(new);
                 continue;
             };
             // kubeadm's files do not list hosts, and saying nothing of them must not remove them.
-            if let (None, Some(hosts)) = (new.get("spec.hosts"), old.take("spec.hosts")) {
+            if let (None, Some(hosts)) = (new.get("spec.hosts"), groups[position].take("spec.hosts")) {
                 new.set("spec.hosts", hosts);
             }
-            groups.push(new);
+            groups[position] = new;
         }
-        self.groups.splice(..0, groups);
+        self.groups = groups;
         self
     }
 

@@ -19,6 +19,8 @@ mod patches;
 mod reference;
 mod schema;
 mod spelling;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 
-use super::document::bare_group;
+use super::document::{bare_group, name_of};
 use super::formats::{self, HOST_ADDRESS, NODE_NAME};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{self, Role};
@@ -56,11 +56,14 @@ pub fn place(
     for arg in args.iter().duplicates_by(|arg| arg.node.address).filter(|_| !on_hosts) {
         found.error(&arg.origin(), format!("duplicate address {}", arg.node.address), "give each node its own");
     }
-    let listed = if args.is_empty() { HashMap::new() } else { listed_hosts(groups) };
+    if args.is_empty() {
+        return Vec::new();
+    }
+    let index = Index::of(groups, on_hosts);
     let mut placed = Vec::new();
     for arg in args {
-        let listed = listed.get(&arg.node.name);
-        match group_of(arg, listed.map(|(group, _)| *group), on_hosts, groups) {
+        let listed = index.hosts.get(&arg.node.name);
+        match index.group_of(arg, on_hosts) {
             Ok(position) => {
                 let group = &mut groups[position];
                 if on_hosts {
@@ -77,35 +80,43 @@ pub fn place(
     placed
 }
 
-/// The position of each host's group, and its own in that group, by its name.
-fn listed_hosts(groups: &[Node]) -> HashMap<String, (usize, usize)> {
-    let mut listed = HashMap::new();
-    for (group, document) in groups.iter().enumerate() {
-        for (position, host) in document.items_at("spec.hosts").iter().enumerate() {
-            listed.extend(host.text_at("name").map(|name| (name.to_owned(), (group, position))));
-        }
-    }
-    listed
+/// Positions in the list of groups.
+#[derive(Default)]
+struct Index {
+    groups: HashMap<String, usize>,
+    /// By each host's name: the position of its group, and its own in that group.
+    hosts: HashMap<String, (usize, usize)>,
+    /// The group of a node that names none and is not listed.
+    master: Option<usize>,
 }
 
-fn name_of(group: &Node) -> &str {
-    group.text_at("metadata.name").unwrap_or_default()
+impl Index {
+    fn of(groups: &[Node], on_hosts: bool) -> Self {
+        let masters: Vec<usize> = groups.iter().positions(is_master).collect();
+        // On AWS each Master group is another etcd member, so one cannot stand for the rest.
+        let master = masters.first().copied().filter(|_| on_hosts || masters.len() == 1);
+        let mut index = Self { master, ..Self::default() };
+        for (group, document) in groups.iter().enumerate() {
+            index.groups.entry(name_of(document).to_owned()).or_insert(group);
+            for (position, host) in document.items_at("spec.hosts").iter().enumerate() {
+                index.hosts.extend(host.text_at("name").map(|name| (name.to_owned(), (group, position))));
+            }
+        }
+        index
+    }
+
+    fn group_of(&self, arg: &NodeArg, on_hosts: bool) -> Result<usize, String> {
+        if let Some(name) = &arg.group {
+            return self.groups.get(name).copied().ok_or_else(|| format!("there is no group `{name}`"));
+        }
+        let name = &arg.node.name;
+        let known = if on_hosts { self.hosts.get(name).map(|(group, _)| group) } else { self.groups.get(name) };
+        known.copied().or(self.master).ok_or_else(|| "the node's group is not clear".to_owned())
+    }
 }
 
 fn is_master(group: &Node) -> bool {
     group.text_at("spec.role").is_some_and(|role| role.parse() == Ok(Role::Master))
-}
-
-fn group_of(arg: &NodeArg, listed_in: Option<usize>, on_hosts: bool, groups: &[Node]) -> Result<usize, String> {
-    let named = |name: &str| groups.iter().position(|group| name_of(group) == name);
-    if let Some(name) = &arg.group {
-        return named(name).ok_or_else(|| format!("there is no group `{name}`"));
-    }
-    let known = if on_hosts { listed_in } else { named(&arg.node.name) };
-    let masters: Vec<usize> = groups.iter().positions(is_master).collect();
-    // On AWS each Master group is another etcd member, so one cannot stand for the rest.
-    let master = masters.first().copied().filter(|_| on_hosts || masters.len() == 1);
-    known.or(master).ok_or_else(|| "the node's group is not clear".to_owned())
 }
 
 fn put_host(group: &mut Node, arg: &NodeArg, in_place_of: Option<usize>) {

@@ -40,9 +40,10 @@ fn read(file: Arc<str>, lines_before: usize, text: &str) -> Result<Vec<Node>, Di
         found: Diagnostics::new(),
     };
     match reader.stream() {
-        Ok(array) if is_stream => {
-            reader.found.into_result().map(|_| array.iter().flat_map(Node::items).cloned().collect())
-        }
+        Ok(mut array) if is_stream => reader.found.into_result().map(|_| match array.pop() {
+            Some(Node { value: Value::List(documents), .. }) => documents,
+            _ => Vec::new(),
+        }),
         Ok(documents) => reader.found.into_result().map(|_| documents),
         Err(fatal) => {
             reader.found.extend(fatal);

@@ -1,10 +1,12 @@
 //! The groups and hosts that Init and JoinConfigurations describe.
 
+use std::collections::{HashMap, HashSet};
+
 use super::switched_off;
 use crate::layout;
 use crate::model::Role;
 use crate::spec::conform::conform;
-use crate::spec::document::bare_group;
+use crate::spec::document::{bare_group, name_of};
 use crate::spec::findings::Findings;
 use crate::spec::{Options, fields, formats};
 use crate::yaml::{Node, Value};
@@ -17,6 +19,7 @@ pub fn add_groups(
     options: &Options,
     findings: &mut Findings,
 ) {
+    let mut names = GroupNames::beside(groups);
     for mut config in registrations {
         let is_init = config.text_at("kind") == Some("InitConfiguration");
         conform(&mut config, if is_init { fields::kubeadm::INIT } else { fields::kubeadm::JOIN }, None, findings);
@@ -30,7 +33,7 @@ pub fn add_groups(
             let instead = "it is a path on the host, so pass a copy of that folder as --patches DIR";
             findings.unsupported(&folder.origin, "`patches.directory` without --patches", instead);
         }
-        let mut group = bare_group(&config.origin, &unused_name(role, groups), role);
+        let mut group = bare_group(&config.origin, &names.unused(role), role);
         let mut registration = config.take("nodeRegistration").unwrap_or_else(|| Node::map(&config.origin, []));
         let advertised = endpoint.and_then(|mut endpoint| endpoint.take("advertiseAddress"));
         add_host(&mut group, &mut registration, advertised, options, findings);
@@ -42,10 +45,29 @@ pub fn add_groups(
     }
 }
 
-fn unused_name(role: Role, groups: &[Node]) -> String {
-    let stem = if role == Role::Master { "masters" } else { "workers" };
-    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
-    names.find(|name| groups.iter().all(|group| group.text_at("metadata.name") != Some(name))).unwrap_or_default()
+/// Hands out `masters` and `workers`, then `workers-2` and so on.
+struct GroupNames {
+    taken: HashSet<String>,
+    last_numbers: HashMap<Role, usize>,
+}
+
+impl GroupNames {
+    fn beside(groups: &[Node]) -> Self {
+        let taken = groups.iter().map(|group| name_of(group).to_owned()).collect();
+        Self { taken, last_numbers: HashMap::new() }
+    }
+
+    fn unused(&mut self, role: Role) -> String {
+        let stem = if role == Role::Master { "masters" } else { "workers" };
+        let number = self.last_numbers.entry(role).or_default();
+        loop {
+            *number += 1;
+            let name = if *number == 1 { stem.to_owned() } else { format!("{stem}-{number}") };
+            if !self.taken.contains(&name) {
+                return name;
+            }
+        }
+    }
 }
 
 fn set_port(cluster: &mut Node, endpoint: Option<&Node>, findings: &mut Findings) {
