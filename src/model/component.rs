@@ -15,12 +15,29 @@ pub struct Component {
     pub image: Option<String>,
 }
 
+impl Component {
+    /// The value that the user's last edit of the flag sets, if it sets one.
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        match &self.fields.iter().chain(&self.extra_args).rfind(|edit| edit.is_of(name))?.change {
+            FlagChange::Set(value) => Some(value),
+            FlagChange::Append(_) | FlagChange::Remove => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct FlagEdit {
     /// Without leading dashes.
     pub name: String,
     pub change: FlagChange,
     pub origin: Origin,
+}
+
+impl FlagEdit {
+    /// Kubernetes reads `_` in a flag's name as `-`.
+    pub fn is_of(&self, flag: &str) -> bool {
+        self.name.split(['-', '_']).eq(flag.split(['-', '_']))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

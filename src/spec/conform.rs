@@ -133,7 +133,9 @@ impl Conformer<'_> {
         let mut meant = Vec::new();
         let mut fate = Fate::Stays;
         for mut entry in take_entries(node) {
-            let Some(field) = rows(tables).find(|field| field.name == entry.key) else {
+            // A renamed row's name may be a path, which is not a key.
+            let is_meant = |field: &&Field| field.name == entry.key && !matches!(field.effect, Effect::Renamed(_));
+            let Some(field) = rows(tables).find(is_meant) else {
                 meant.extend(self.unknown(&entry, tables, &inner(&entry.key)));
                 continue;
             };

@@ -214,11 +214,11 @@ pub fn endpoint(text: &str, default_port: u16) -> Option<Endpoint> {
 }
 
 pub fn range(text: &str) -> Option<IpNet> {
-    text.trim().parse::<IpNet>().ok().filter(|range| range.trunc() == *range)
+    text.parse::<IpNet>().ok().filter(|range| range.trunc() == *range)
 }
 
 pub fn ranges(text: &str) -> Option<Vec<IpNet>> {
-    let ranges: Vec<IpNet> = text.split(',').map(range).collect::<Option<_>>()?;
+    let ranges: Vec<IpNet> = text.split(',').map(str::trim).map(range).collect::<Option<_>>()?;
     match ranges.as_slice() {
         [_] | [IpNet::V4(_), IpNet::V6(_)] | [IpNet::V6(_), IpNet::V4(_)] => Some(ranges),
         _ => None,

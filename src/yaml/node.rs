@@ -180,12 +180,23 @@ impl Node {
 
     /// The tree as Kubernetes would read it: unquoted, `yes` is true and `0644` is 420.
     pub fn to_json(&self) -> serde_json::Value {
+        self.to_json_with(scalar::resolve)
+    }
+
+    /// The tree for a reader of JSON: a scalar is a string unless JSON would write it just as it was typed.
+    pub fn to_json_as_typed(&self) -> serde_json::Value {
+        self.to_json_with(scalar::resolve_exactly)
+    }
+
+    fn to_json_with(&self, resolve: fn(&str) -> serde_json::Value) -> serde_json::Value {
         match &self.value {
             Value::Null => serde_json::Value::Null,
-            Value::Plain(text) => scalar::resolve(text),
+            Value::Plain(text) => resolve(text),
             Value::Text(text) => text.as_str().into(),
-            Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), entry.node.to_json())).collect(),
+            Value::List(items) => items.iter().map(|item| item.to_json_with(resolve)).collect(),
+            Value::Map(entries) => {
+                entries.iter().map(|entry| (entry.key.clone(), entry.node.to_json_with(resolve))).collect()
+            }
         }
     }
 }

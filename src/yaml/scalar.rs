@@ -46,6 +46,13 @@ pub fn resolve(text: &str) -> Value {
         .unwrap_or_else(|| Value::String(text.to_owned()))
 }
 
+/// As `resolve`, but `0123`, `1.30` and `no` stay text.
+pub fn resolve_exactly(text: &str) -> Value {
+    let value = resolve(text);
+    let written = value.to_string();
+    if written == text { value } else { text.into() }
+}
+
 /// Whether some YAML 1.1 or 1.2 reader takes this text, unquoted, for anything but a string.
 pub fn is_ambiguous(text: &str) -> bool {
     let unsigned = text.trim_start_matches(['+', '-']);

@@ -98,6 +98,16 @@ fn init_and_join_configurations_become_hosts() {
 }
 
 #[test]
+fn masters_must_agree_on_the_port_also_if_one_has_the_default() {
+    for [first, second] in [[6443, 8443], [8443, 6443]] {
+        let spec = edited(&fixture("kubeadm.yaml"), "8443", &first.to_string());
+        let join = "---\napiVersion: kubeadm.k8s.io/v1beta3\nkind: JoinConfiguration\n";
+        let keelson = with_spec(format!("{spec}{join}controlPlane: {{localAPIEndpoint: {{bindPort: {second}}}}}\n"));
+        keelson.sh("check -f c.yaml").exits(1).says("this `bindPort` differs from the one at c.yaml:5");
+    }
+}
+
+#[test]
 fn every_kubeadm_version_and_both_shapes_of_extra_args_agree() {
     let with = |version: &str, args: &str| {
         let spec = edited(&case_text("kubeadm-plain.yaml"), "v1beta4", version);

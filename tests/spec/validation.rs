@@ -44,6 +44,7 @@ fn a_mistake_on_hosts_gives_one_error_at_its_line() {
             (add, "  \u{a0}exposeMetrics: true", "non-breaking spaces"),
             (add, "  exposeMetrics: sure", "write true or false"),
             (add, "  exposeMetrics: true\n  exposeMetrics: false", "c.yaml:11: duplicate key `exposeMetrics`"),
+            (add, "  kubeDNS.domain: shop.local", "unknown field `spec.kubeDNS.domain`"),
             (add, "  podCIDR: 100.64.0.0/10", "overlap"),
             (add, "  podCIDR: 10.0.0.1/16", "first address and prefix length"),
             (add, "  serviceClusterIPRange: 10.0.0.0/29", "too small"),
@@ -65,6 +66,8 @@ fn a_mistake_on_aws_gives_one_error_at_its_line() {
         "four-roles.yaml",
         &[
             ("172.20.64.0/19", "172.20.32.0/20", "c.yaml:32: 172.20.32.0/20 overlaps 172.20.32.0/19 at c.yaml:31"),
+            ("172.20.0.0/16", "' 172.20.0.0/16'", "is not an IPv4 range"),
+            ("172.20.8.0/22", "'172.20.8.0/22 '", "is not an IPv4 range"),
             ("172.20.64.0/19", "172.21.64.0/19", "outside the VPC"),
             ("type: Utility, zone: us-east-1c", "type: Utility, zone: us-east-1b", "for its NAT gateway"),
             ("type: Private, zone: us-east-1a,", "type: Private,", "has no `zone`"),

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{component, subnets};
+use super::subnets;
 use crate::diagnostics::Diagnostics;
-use crate::model::{ApiLoadBalancer, Aws, FlagChange, Iam, Role, Source, SshKey, Subnet, SubnetKind};
+use crate::model::{ApiLoadBalancer, Aws, Component, Iam, Role, Source, SshKey, Subnet, SubnetKind};
 use crate::spec::formats;
 use crate::yaml::{self, Node};
 
-pub fn build(spec: &Node, cluster_name: &str, found: &mut Diagnostics) -> Aws {
+pub fn build(spec: &Node, cluster_name: &str, api_server: &Component, found: &mut Diagnostics) -> Aws {
     let subnets = subnets::build(spec, found);
     let sources = |path: &str| {
         let unique: std::collections::BTreeSet<Source> = spec.texts_at(path).filter_map(formats::source).collect();
@@ -29,20 +29,11 @@ pub fn build(spec: &Node, cluster_name: &str, found: &mut Diagnostics) -> Aws {
         api_access: sources("kubernetesApiAccess"),
         ssh_access: sources("sshAccess"),
         node_port_access: sources("nodePortAccess"),
-        node_ports: node_ports(spec, found),
+        node_ports: api_server.flag("service-node-port-range").and_then(formats::port_range).unwrap_or(30000..=32767),
         ssh_key: ssh_key(spec, found),
         tags: spec.string_map_at("cloudLabels"),
         iam: iam(spec, found),
     }
-}
-
-fn node_ports(spec: &Node, found: &mut Diagnostics) -> std::ops::RangeInclusive<u16> {
-    let flags = spec.get("kubeAPIServer").map(|server| component::extra_args(server, found)).unwrap_or_default();
-    let given = match flags.iter().rfind(|edit| edit.name == "service-node-port-range").map(|edit| &edit.change) {
-        Some(FlagChange::Set(range)) => Some(range.as_str()),
-        _ => spec.text_at("kubeAPIServer.serviceNodePortRange"),
-    };
-    given.and_then(formats::port_range).unwrap_or(30000..=32767)
 }
 
 /// The cluster's tags also go on IAM roles and load balancers, which allow fewer characters than EC2.
@@ -152,7 +143,8 @@ fn statements(node: &Node, found: &mut Diagnostics) -> Vec<serde_json::Value> {
             let has_any = |keys: [&str; 2]| keys.iter().any(|key| statement.get(key).is_some());
             let has_effect = matches!(statement.text_at("Effect"), Some("Allow" | "Deny"));
             if has_effect && has_any(["Action", "NotAction"]) && has_any(["Resource", "NotResource"]) {
-                statements.push(statement.to_json());
+                // An account's id may start with a zero.
+                statements.push(statement.to_json_as_typed());
             } else {
                 let fix = "write a list of statements, each with `Effect` (Allow or Deny), `Action` and `Resource`";
                 found.error(&statement.origin, "this is not an IAM statement", fix);

@@ -3,7 +3,7 @@
 use super::values::report_duplicates;
 use crate::diagnostics::Diagnostics;
 use crate::layout;
-use crate::model::{self, Component, Endpoint, FlagChange, Group, Host, Network, Provider, Role};
+use crate::model::{self, Component, Endpoint, Group, Host, Network, Provider, Role};
 use crate::spec::formats;
 use crate::yaml::Node;
 
@@ -31,7 +31,7 @@ pub fn provider(
     for group in groups {
         check_addresses(group, network, found);
     }
-    let port = secure_port(api_server);
+    let port = api_server.flag("secure-port").and_then(|port| port.parse().ok()).unwrap_or(layout::API_PORT);
     if let Some(given) = spec.get("controlPlaneEndpoint") {
         return Some(Provider::Hosts { endpoint: formats::endpoint(given.text()?, port)? });
     }
@@ -52,14 +52,6 @@ pub fn provider(
         }
     };
     Some(Provider::Hosts { endpoint: Endpoint { host, port } })
-}
-
-fn secure_port(api_server: &Component) -> u16 {
-    let last = api_server.fields.iter().chain(&api_server.extra_args).rfind(|edit| edit.name == "secure-port");
-    match last.map(|edit| &edit.change) {
-        Some(FlagChange::Set(port)) => port.parse().unwrap_or(layout::API_PORT),
-        _ => layout::API_PORT,
-    }
 }
 
 fn check_addresses(group: &Group, network: &Network, found: &mut Diagnostics) {

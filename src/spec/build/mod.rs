@@ -29,11 +29,11 @@ pub fn cluster(document: &Node, group_documents: &[Node], findings: &mut Finding
     let found = &mut findings.found;
     let on_aws = spec.text_at("cloudProvider") == Some("aws");
 
-    let aws = on_aws.then(|| aws::build(spec, name.unwrap_or_default(), found));
+    let api_server = component::build(spec.get("kubeAPIServer"), components::API_SERVER, found);
+    let aws = on_aws.then(|| aws::build(spec, name.unwrap_or_default(), &api_server, found));
     let mut groups = group::build_all(group_documents, spec, name, aws.as_ref(), found);
     // A group that could not be built must not be missed by the checks that count groups.
     let has_all_groups = groups.len() == group_documents.len() && spec.text_at("cloudProvider").is_some();
-    let api_server = component::build(spec.get("kubeAPIServer"), components::API_SERVER, found);
     let provider = match aws {
         Some(aws) => Some(Provider::Aws(Box::new(aws))),
         None if has_all_groups => hosts::provider(spec, &groups, &network, &api_server, found),

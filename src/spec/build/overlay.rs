@@ -1,6 +1,6 @@
 //! The user's part of the kubelet's, kube-proxy's and the scheduler's configuration files.
 
-use serde_json::{Value as Json, json};
+use serde_json::{Number, Value as Json, json};
 
 use super::component;
 use crate::diagnostics::{Diagnostics, Origin};
@@ -47,7 +47,8 @@ pub fn configure_scheduler(spec: &Node, scheduler: &mut Component, groups: &mut 
         "clientConnection": { "kubeconfig": layout::SCHEDULER_KUBECONFIG },
     });
     for (field, key) in [("kubeScheduler.kubeAPIQPS", "qps"), ("kubeScheduler.kubeAPIBurst", "burst")] {
-        if let Some(number) = spec.parsed_at::<serde_json::Number>(field) {
+        // `.5` is a number too, though not to JSON.
+        if let Some(number) = spec.parsed_at(field).or_else(|| Number::from_f64(spec.parsed_at(field)?)) {
             config["clientConnection"][key] = number.into();
         }
     }
@@ -83,7 +84,7 @@ fn add_layer(
     }
     // The model has one list, in which a second value would repeat the flag instead of replacing it.
     for edits in [component::typed_flags(layer, tables), component::extra_args(layer, found)] {
-        flags.retain(|earlier| !edits.iter().any(|edit| edit.name == earlier.name && edit.change.replaces()));
+        flags.retain(|earlier| !edits.iter().any(|edit| edit.is_of(&earlier.name) && edit.change.replaces()));
         flags.extend(edits);
     }
 }

@@ -11,6 +11,8 @@ use crate::spec::findings::Findings;
 use crate::spec::{Options, fields, formats};
 use crate::yaml::{Node, Value};
 
+const SECURE_PORT: &str = "spec.kubeAPIServer.securePort";
+
 /// Makes a group of each Init and JoinConfiguration.
 pub fn add_groups(
     registrations: Vec<Node>,
@@ -20,13 +22,14 @@ pub fn add_groups(
     findings: &mut Findings,
 ) {
     let mut names = GroupNames::beside(groups);
+    let mut first_port = cluster.as_deref().and_then(|cluster| cluster.get(SECURE_PORT)).cloned();
     for mut config in registrations {
         let is_init = config.text_at("kind") == Some("InitConfiguration");
         conform(&mut config, if is_init { fields::kubeadm::INIT } else { fields::kubeadm::JOIN }, None, findings);
         let role = if is_init || config.get("controlPlane").is_some() { Role::Master } else { Role::Node };
         let endpoint = config.take("localAPIEndpoint").or_else(|| config.take("controlPlane.localAPIEndpoint"));
         if let Some(cluster) = cluster.as_deref_mut() {
-            set_port(cluster, endpoint.as_ref(), findings);
+            set_port(cluster, endpoint.as_ref(), &mut first_port, findings);
             skip_phases(&config, cluster, findings);
         }
         if let (Some(folder), None) = (config.get("patches.directory"), &options.patch_dir) {
@@ -70,17 +73,18 @@ impl GroupNames {
     }
 }
 
-fn set_port(cluster: &mut Node, endpoint: Option<&Node>, findings: &mut Findings) {
-    const PATH: &str = "spec.kubeAPIServer.securePort";
+/// The default port is left out of the Cluster, so `first` remembers it.
+fn set_port(cluster: &mut Node, endpoint: Option<&Node>, first: &mut Option<Node>, findings: &mut Findings) {
     let Some(port) = endpoint.and_then(|endpoint| endpoint.get("bindPort")) else { return };
-    match cluster.get(PATH) {
-        Some(other) if other.text() != port.text() => findings.found.error(
-            &port.origin,
-            format!("this `bindPort` differs from the one at {}", other.origin),
-            "give every API server the same port",
-        ),
-        None if port.text() != Some(&layout::API_PORT.to_string()) => cluster.set(PATH, port.clone()),
-        _ => {}
+    let first = first.get_or_insert_with(|| {
+        if port.text() != Some(&layout::API_PORT.to_string()) {
+            cluster.set(SECURE_PORT, port.clone());
+        }
+        port.clone()
+    });
+    if first.text().zip(port.text()).is_some_and(|(first, port)| first != port) {
+        let message = format!("this `bindPort` differs from the one at {}", first.origin);
+        findings.found.error(&port.origin, message, "give every API server the same port");
     }
 }
 

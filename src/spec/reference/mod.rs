@@ -3,17 +3,11 @@
 mod json_schema;
 mod markdown;
 
-use std::path::{Path, PathBuf};
-
 use itertools::Itertools;
 
 use super::fields;
 use super::schema::{Effect, Field, Shape, Tables, rows};
 use crate::golden;
-
-fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
 
 /// The fields inside a value of this shape, and what a path adds to reach them.
 fn inside(shape: &Shape) -> Option<(Tables, &'static str)> {
