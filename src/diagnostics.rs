@@ -59,11 +59,25 @@ impl Diagnostic {
     /// Everything but the severity, which a terminal colours.
     pub fn body(&self) -> String {
         let place = if self.origin.is_known() { format!("{}: ", self.origin) } else { String::new() };
-        match self.fix.as_str() {
+        let body = match self.fix.as_str() {
             "" => format!("{place}{}", self.message),
             fix => format!("{place}{}\n  fix: {fix}", self.message),
+        };
+        escape_controls(&body)
+    }
+}
+
+/// Findings quote the user's text, which a terminal must show and not obey.
+fn escape_controls(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && !matches!(c, '\n' | '\t') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
         }
     }
+    shown
 }
 
 /// A set of findings: errors first, each kind in the order of the input, none twice.

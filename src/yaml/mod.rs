@@ -5,6 +5,7 @@
 //! reader, such as Kubernetes, would not take for a string.
 
 mod encoding;
+mod json;
 mod node;
 mod read;
 mod scalar;

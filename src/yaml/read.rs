@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
-use super::{Entry, Node, Value, scalar};
+use super::{Entry, Node, Value, json, scalar};
 use crate::diagnostics::{Diagnostics, Origin};
 
 const MAX_DEPTH: usize = 100;
@@ -27,7 +27,8 @@ pub fn embedded(node: &Node) -> Result<Vec<Node>, Diagnostics> {
 
 fn read(file: Arc<str>, lines_before: usize, text: &str) -> Result<Vec<Node>, Diagnostics> {
     let text = normalise(text);
-    let array = json_stream_as_array(&text);
+    let text = json::join_surrogates(&text);
+    let array = json::stream_as_array(&text);
     let is_stream = array.is_some();
     let text = array.map_or(text, Cow::Owned);
     let mut reader = Reader {
@@ -58,19 +59,6 @@ fn normalise(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n").into()
-}
-
-/// `jq` and `yq` write several JSON objects with nothing between them. Each keeps its lines in the array.
-fn json_stream_as_array(text: &str) -> Option<String> {
-    let mut objects = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
-    let mut parts = Vec::new();
-    let mut start = 0;
-    while text[start..].trim_start().starts_with('{') {
-        objects.next()?.ok()?;
-        parts.push(&text[start..objects.byte_offset()]);
-        start = objects.byte_offset();
-    }
-    (parts.len() > 1 && text[start..].trim().is_empty()).then(|| format!("[{}]", parts.join(",")))
 }
 
 struct Reader<'a> {

@@ -62,6 +62,18 @@ fn every_encoding_gives_the_same_text() {
 }
 
 #[test]
+fn json_may_escape_a_character_in_two_halves() {
+    let text = r#"{"a": "\ud83d\ude00\u00e9\n\uD83D\uDE00", "b": "\\ud83d\\ude00"}"#;
+    assert_eq!(read(text), [json!({"a": "\u{1f600}é\n\u{1f600}", "b": r"\ud83d\ude00"})]);
+    assert_eq!(read(r"a: '\ud83d\ude00'"), [json!({"a": r"\ud83d\ude00"})]);
+}
+
+#[test]
+fn a_message_cannot_steer_the_terminal() {
+    assert!(refusal("\"\\e[2J\": 1\n\"\\e[2J\": 2\n").contains(r"duplicate key `\u{1b}[2J`"));
+}
+
+#[test]
 fn bad_documents_are_refused_with_their_line() {
     assert!(refusal("a: 1\nb: 2\na: 3\n").contains("f:3: duplicate key `a`: it is also on line 1"));
     assert!(refusal("a: 1\nb: {{ nodeIPAddress }}\n").contains("f:2: a key must be a name"));
