@@ -42,6 +42,15 @@ pub fn split(argument: &str) -> Option<(String, Option<&str>)> {
     Some(flag.split_once('=').map_or((canonical(flag), None), |(name, value)| (canonical(name), Some(value))))
 }
 
+/// A switch's value, in any of Go's spellings.
+pub fn boolean(value: &str) -> Option<bool> {
+    match value {
+        "true" | "True" | "TRUE" | "t" | "T" | "1" => Some(true),
+        "false" | "False" | "FALSE" | "f" | "F" | "0" => Some(false),
+        _ => None,
+    }
+}
+
 #[derive(Default)]
 pub struct Flags {
     values: BTreeMap<String, Vec<String>>,

@@ -29,11 +29,11 @@ pub use changes::flag_changes;
 pub use kube_proxy::command as kube_proxy_command;
 pub use selection::{Selection, validate};
 pub use template::NodeTemplate;
-pub use versions::pause_image;
 
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
 use crate::model::{Cluster, Group, Patch, PatchTarget, Role};
+use kubelet::Kubelet;
 
 /// The group whose files are being made.
 struct Context<'a> {
@@ -70,8 +70,10 @@ fn has_cloud_controller(cluster: &Cluster) -> bool {
 /// The template is good only if no error was found.
 fn build(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
     let Context { cluster, group } = *context;
-    let mut template = NodeTemplate { fixed: machine::files(cluster, group), ..NodeTemplate::default() };
-    if group.role.runs_kubelet() {
+    let kubelet = group.role.runs_kubelet().then(|| Kubelet::render(context, found));
+    let fixed = machine::files(cluster, group, kubelet.as_ref().and_then(Kubelet::cgroup_driver));
+    let mut template = NodeTemplate { fixed, ..NodeTemplate::default() };
+    if let Some(kubelet) = kubelet {
         // A node with an API server uses its own, which is never older than its kubelet and needs no load balancer.
         let mut server = cluster.api_endpoint().url();
         if group.role.serves_api() {
@@ -80,9 +82,9 @@ fn build(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
             server = control_plane.api.url();
         }
         let agent = if group.role == Role::Master { pki::AGENT_CLIENT } else { pki::KUBELET_CLIENT };
-        template.kubelet_flags = Some(kubelet::arguments(context, found));
+        template.kubelet_flags = Some(kubelet.arguments);
         template.documents.extend([
-            kubelet::configuration(context, found),
+            kubelet.configuration,
             kubeconfig::with_certificate(layout::KUBELET_KUBECONFIG, &server, pki::KUBELET_CLIENT),
             kubeconfig::with_certificate(layout::AGENT_KUBECONFIG, &server, agent),
         ]);

@@ -126,6 +126,8 @@ fn settings_with_which_a_program_would_not_start_are_refused() {
         ("kubeAPIServer: {anonymousAuth: false, oidcIssuerURL: 'https://id.example.test'}", "--oidc-client-id"),
         ("kubeAPIServer: {extraArgs: {authorization-mode: {append: Webhook}}}", "--authorization-webhook-config-file"),
         ("kubelet: {config: {staticPodPath: /srv/pods}}", "would not start the control plane"),
+        ("kubelet: {extraArgs: {pod-manifest-path: /srv/pods}}", "would not start the control plane"),
+        ("podNetworkAccess: Gateway\nkubelet: {extraArgs: {port: 10300}}", "port 10250 alone"),
         ("podNetworkAccess: Gateway\nkubelet: {config: {port: 10300}}", "port 10250 alone"),
         (
             "kubeDNS: {enabled: false}\npatches: [{target: corednsdeployment, patch: {spec: {replicas: 1}}}]",

@@ -72,3 +72,25 @@ fn taints_and_labels_in_flags_add_to_the_roles_own() {
     let flags = rendered.text("cp-1", FLAGS);
     assert!(flags.contains("instance-group=masters,c=d") && !flags.contains("taints"), "{flags}");
 }
+
+#[test]
+fn containerd_follows_the_kubelets_final_cgroup_driver() {
+    let uses_systemd = |settings: &str| {
+        render(&hosts(settings), &[]).text("worker-1", "/etc/containerd/config.toml").contains("SystemdCgroup = true")
+    };
+    assert!(!uses_systemd("kubelet: {cgroupDriver: cgroupfs}"));
+    assert!(!uses_systemd("kubelet: {extraArgs: {cgroup-driver: cgroupfs}}"));
+    assert!(!uses_systemd("patches: [{target: kubeletconfiguration, patch: {cgroupDriver: cgroupfs}}]"));
+    assert!(uses_systemd("kubelet: {cgroupDriver: cgroupfs, extraArgs: {cgroup-driver: systemd}}"));
+}
+
+#[test]
+fn a_weakened_kubelet_draws_a_warning_by_field_or_by_flag() {
+    for settings in [
+        "kubelet: {config: {authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}}}",
+        "kubelet: {extraArgs: {anonymous-auth: true, authentication-token-webhook: '0'}}",
+    ] {
+        let output = render(&hosts(settings), &[]).output;
+        output.says("spec.yaml:8: the kubelet will take anonymous").says("spec.yaml:8: the kubelet will refuse tokens");
+    }
+}

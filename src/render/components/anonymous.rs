@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::diagnostics::Diagnostics;
 use crate::render::pod::{Mount, StaticPod};
 use crate::render::template::Document;
-use crate::render::{Context, versions};
+use crate::render::{Context, flags, versions};
 use crate::yaml;
 
 const FLAG: &str = "anonymous-auth";
@@ -17,8 +17,7 @@ const HEALTH_PATHS: [&str; 3] = ["/healthz", "/livez", "/readyz"];
 /// Trades the flag for a configuration that lets anonymous requests reach the health paths alone.
 pub fn keep_health_paths_open(context: &Context, pod: &mut StaticPod, found: &mut Diagnostics) -> Option<Document> {
     check_users_configuration(context, pod, found);
-    // Go's spellings of false.
-    if !matches!(pod.flag(FLAG)?.as_str(), "false" | "False" | "FALSE" | "f" | "F" | "0") {
+    if flags::boolean(&pod.flag(FLAG)?) != Some(false) {
         return None;
     }
     match configuration(context, pod) {

@@ -5,9 +5,9 @@ use super::{client_flags, kubernetes_image};
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
 use crate::model::{Cluster, Component, NetworkPlugin, PatchTarget};
-use crate::render::Context;
 use crate::render::listener::Listener;
 use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
+use crate::render::{Context, flags, has_cloud_controller};
 
 const NAME: &str = "kube-controller-manager";
 const MASK_FLAG: &str = "node-cidr-mask-size";
@@ -18,7 +18,7 @@ struct ControllerManager<'a>(&'a Cluster);
 
 pub fn render(context: &Context, found: &mut Diagnostics) -> StaticPod {
     let pod = StaticPod::render(&ControllerManager(context.cluster), context, found);
-    if pod.flag("allocate-node-cidrs").as_deref() == Some("true") {
+    if pod.flag("allocate-node-cidrs").as_deref().and_then(flags::boolean) == Some(true) {
         check_node_ranges(context.cluster, &pod, found);
     }
     pod
@@ -47,7 +47,7 @@ impl Program for ControllerManager<'_> {
             flags.set("allocate-node-cidrs", true);
             flags.set("cluster-cidr", cluster.network.pods.iter().join(","));
         }
-        if crate::render::has_cloud_controller(cluster) {
+        if has_cloud_controller(cluster) {
             flags.set("cloud-provider", "external");
         }
         let own =

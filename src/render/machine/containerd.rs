@@ -5,13 +5,15 @@ use serde_json::{Value, json};
 
 use super::paths::{CNI_TEMPLATE, CONTAINERD_DIR};
 use crate::files::File;
-use crate::model::{Cluster, Group, NetworkPlugin, PodNetworkAccess};
+use crate::model::{Cluster, Group, NetworkPlugin};
+use crate::render::{addons, versions};
 use crate::templates::fill;
 
-pub fn files(cluster: &Cluster, group: &Group) -> Vec<File> {
+/// No pod starts unless `cgroup_driver` is the kubelet's.
+pub fn files(cluster: &Cluster, group: &Group, cgroup_driver: Option<&str>) -> Vec<File> {
     let mut files = Vec::new();
     let mut cni_template = None;
-    if group.role.serves_api() && cluster.network.pod_access == PodNetworkAccess::Gateway {
+    if !addons::has_pod_network(cluster.network.pod_access, group.role) {
         // The kubelet is Ready only with some network configured.
         let loopback = include_str!("../../../templates/machine/cni-loopback.conflist");
         files.push(File::new("/etc/cni/net.d/00-keelson-loopback.conflist", loopback));
@@ -26,11 +28,10 @@ pub fn files(cluster: &Cluster, group: &Group) -> Vec<File> {
         File::new(format!("{mirrors}/{folder}/hosts.toml"), hosts(addresses))
     }));
 
-    let driver = group.kubelet.config.values.get("cgroupDriver").and_then(Value::as_str);
     let values = json!({
-        "sandbox_image": toml_string(&crate::render::pause_image(cluster)),
+        "sandbox_image": toml_string(&versions::pause_image(cluster)),
         "restricted": group.containerd.restrict_oom_score_adj,
-        "systemd_cgroup": driver != Some("cgroupfs"),
+        "systemd_cgroup": cgroup_driver != Some("cgroupfs"),
         "cni_template": cni_template,
         "mirrors": mirrors,
     });

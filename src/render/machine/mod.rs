@@ -15,11 +15,11 @@ use crate::files::File;
 use crate::model::{Cluster, Group};
 
 /// The same for every machine of the group: none of these files holds an address.
-pub fn files(cluster: &Cluster, group: &Group) -> Vec<File> {
+pub(super) fn files(cluster: &Cluster, group: &Group, cgroup_driver: Option<&str>) -> Vec<File> {
     let mut files = Vec::new();
     if group.role.runs_kubelet() {
         files.extend(units::built_in(cluster, group));
-        files.extend(containerd::files(cluster, group));
+        files.extend(containerd::files(cluster, group, cgroup_driver));
         files.push(File::new("/etc/modules-load.d/keelson.conf", "overlay\nbr_netfilter\n"));
     }
     files.extend(sysctls(cluster, group));
