@@ -1,15 +1,20 @@
-//! kube-proxy's configuration for each node, and its command line.
+//! kube-proxy's configuration for each node, and its DaemonSet's command line and probe.
+
+use std::net::IpAddr;
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::components::metrics_host;
 use super::flags::{self, Flags};
+use super::listener::Host;
 use super::template::Document;
 use crate::diagnostics::Diagnostics;
 use crate::layout;
 use crate::model::{Cluster, FlagChange, FlagEdit, NetworkPlugin};
 use crate::placeholder::NODE_ADDRESS;
+
+const HEALTH_PORT: u16 = 10256;
 
 /// With a configuration file, kube-proxy ignores every flag but these.
 const HEEDED_FLAGS: [&str; 4] = ["log-flush-frequency", "logging-format", "v", "vmodule"];
@@ -17,32 +22,47 @@ const HEEDED_FLAGS: [&str; 4] = ["log-flush-frequency", "logging-format", "v", "
 #[derive(Clone, Copy)]
 enum Kind {
     Text,
-    /// A number or a boolean.
-    Scalar,
+    Number,
+    Switch,
 }
 
 /// Flags that become a field of the configuration.
 const FIELDS: [(&str, &str, Kind); 13] = [
     ("bind-address", "bindAddress", Kind::Text),
     ("cluster-cidr", "clusterCIDR", Kind::Text),
-    ("conntrack-max-per-core", "conntrack.maxPerCore", Kind::Scalar),
-    ("conntrack-min", "conntrack.min", Kind::Scalar),
+    ("conntrack-max-per-core", "conntrack.maxPerCore", Kind::Number),
+    ("conntrack-min", "conntrack.min", Kind::Number),
     ("healthz-bind-address", "healthzBindAddress", Kind::Text),
     ("iptables-min-sync-period", "iptables.minSyncPeriod", Kind::Text),
     ("iptables-sync-period", "iptables.syncPeriod", Kind::Text),
     ("ipvs-scheduler", "ipvs.scheduler", Kind::Text),
-    ("ipvs-strict-arp", "ipvs.strictARP", Kind::Scalar),
+    ("ipvs-strict-arp", "ipvs.strictARP", Kind::Switch),
     ("metrics-bind-address", "metricsBindAddress", Kind::Text),
-    ("oom-score-adj", "oomScoreAdj", Kind::Scalar),
-    ("profiling", "enableProfiling", Kind::Scalar),
+    ("oom-score-adj", "oomScoreAdj", Kind::Number),
+    ("profiling", "enableProfiling", Kind::Switch),
     ("proxy-mode", "mode", Kind::Text),
 ];
 
-/// For the DaemonSet.
 pub fn command(cluster: &Cluster) -> Vec<String> {
     let mut flags = Flags::new([("config", layout::KUBE_PROXY_CONFIG)]);
     flags.edit(cluster.kube_proxy.extra_args.iter().filter(|edit| is_heeded(edit)));
     std::iter::once("kube-proxy".into()).chain(flags.arguments()).collect()
+}
+
+/// The probe's `httpGet`. Without a host, it goes to the node's address.
+pub fn health_check(cluster: &Cluster) -> Value {
+    // Each group's own rendering reports the faults.
+    let body = configuration(cluster, &mut Diagnostics::new()).body;
+    let bound = body["healthzBindAddress"].as_str().unwrap_or_default();
+    let (host, port) = match bound.rsplit_once(':') {
+        Some((host, port)) if bound.parse::<IpAddr>().is_err() => (host.trim_matches(['[', ']']), port.parse().ok()),
+        _ => (bound, None),
+    };
+    let mut check = json!({"path": "/livez", "port": port.unwrap_or(HEALTH_PORT)});
+    if let Some(host) = Host::parse(host).filter(|host| host.is_loopback()) {
+        check["host"] = host.to_string().into();
+    }
+    check
 }
 
 pub fn configuration(cluster: &Cluster, found: &mut Diagnostics) -> Document {
@@ -66,15 +86,11 @@ pub fn configuration(cluster: &Cluster, found: &mut Diagnostics) -> Document {
     let mut origins = overlay.origins;
     for edit in cluster.kube_proxy.extra_args.iter().filter(|edit| !is_heeded(edit)) {
         match as_field(edit) {
-            Some((field, change)) => {
+            Ok((field, change)) => {
                 json_patch::merge(&mut body, &change);
                 origins.insert(field.into(), edit.origin.clone());
             }
-            None => found.error(
-                &edit.origin,
-                format!("kube-proxy would ignore this --{}, because it has a configuration file", edit.name),
-                "set the matching KubeProxyConfiguration field in kubeProxy.config",
-            ),
+            Err(errors) => found.extend(errors),
         }
     }
     let name_slot = (body["hostnameOverride"] == "").then(|| "/hostnameOverride".into());
@@ -86,13 +102,31 @@ fn is_heeded(edit: &FlagEdit) -> bool {
 }
 
 /// The top-level field that the flag stands for, and a merge patch that sets it.
-fn as_field(edit: &FlagEdit) -> Option<(&'static str, Value)> {
-    let (_, path, kind) = FIELDS.into_iter().find(|(flag, ..)| *flag == flags::canonical(&edit.name))?;
+fn as_field(edit: &FlagEdit) -> Result<(&'static str, Value), Diagnostics> {
+    let name = &edit.name;
+    let ignored = || {
+        let message = format!("kube-proxy would ignore this --{name}, because it has a configuration file");
+        Diagnostics::from_error(
+            &edit.origin,
+            message,
+            "set the matching KubeProxyConfiguration field in kubeProxy.config",
+        )
+    };
+    let unfit = |text: &str, fix: &str| {
+        Diagnostics::from_error(&edit.origin, format!("kube-proxy's --{name} cannot be `{text}`"), fix)
+    };
+    let (_, path, kind) = FIELDS.into_iter().find(|(flag, ..)| *flag == flags::canonical(name)).ok_or_else(ignored)?;
     let value = match (&edit.change, kind) {
         (FlagChange::Set(text), Kind::Text) => json!(text),
-        (FlagChange::Set(text), Kind::Scalar) => serde_json::from_str(text).ok()?,
+        (FlagChange::Set(text), Kind::Number) => {
+            text.parse::<i32>().map_err(|_| unfit(text, "write a whole number"))?.into()
+        }
+        (FlagChange::Set(text), Kind::Switch) => {
+            flags::boolean(text).ok_or_else(|| unfit(text, "write true or false"))?.into()
+        }
         (FlagChange::Remove, _) => Value::Null,
-        (FlagChange::Append(_), _) => return None,
+        (FlagChange::Append(_), _) => return Err(ignored()),
     };
-    Some((path.split('.').next()?, path.rsplit('.').fold(value, |inner, key| json!({key: inner}))))
+    let field = path.split_once('.').map_or(path, |(field, _)| field);
+    Ok((field, path.rsplit('.').fold(value, |inner, key| json!({key: inner}))))
 }

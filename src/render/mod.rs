@@ -26,7 +26,6 @@ pub mod versions;
 use itertools::Itertools;
 
 pub use changes::flag_changes;
-pub use kube_proxy::command as kube_proxy_command;
 pub use selection::{Selection, validate};
 pub use template::NodeTemplate;
 

@@ -103,13 +103,16 @@ fn a_patch_changes_the_coredns_deployment() {
 fn the_kube_proxy_probe_follows_its_health_address() {
     for (address, probe) in [
         ("127.0.0.1:1256", json!({"path": "/livez", "host": "127.0.0.1", "port": 1256})),
+        ("[::1]:1256", json!({"path": "/livez", "host": "::1", "port": 1256})),
+        ("::1", json!({"path": "/livez", "host": "::1", "port": 10256})),
         ("$NODE_IP_ADDRESS:1256", json!({"path": "/livez", "port": 1256})),
     ] {
-        let rendered = Rendered::of(&spec(
-            "bare-metal.yaml",
-            &format!("kubeProxy: {{config: {{healthzBindAddress: '{address}'}}}}"),
-        ));
-        assert_eq!(rendered.pod("DaemonSet", "kube-proxy")["containers"][0]["readinessProbe"]["httpGet"], probe);
+        for (list, key) in [("config", "healthzBindAddress"), ("extraArgs", "healthz-bind-address")] {
+            let settings = format!("kubeProxy: {{{list}: {{{key}: '{address}'}}}}");
+            let rendered = Rendered::of(&spec("bare-metal.yaml", &settings));
+            let container = &rendered.pod("DaemonSet", "kube-proxy")["containers"][0];
+            assert_eq!(container["readinessProbe"]["httpGet"], probe, "{settings}");
+        }
     }
 }
 

@@ -94,3 +94,11 @@ fn a_weakened_kubelet_draws_a_warning_by_field_or_by_flag() {
         output.says("spec.yaml:8: the kubelet will take anonymous").says("spec.yaml:8: the kubelet will refuse tokens");
     }
 }
+
+#[test]
+fn a_kube_proxy_flag_gets_its_fields_type() {
+    let rendered = render(&hosts("kubeProxy: {extraArgs: {profiling: 1}}"), &[]);
+    assert_eq!(rendered.yaml("worker-1", PROXY)["enableProfiling"], true);
+    refusal(&hosts("kubeProxy: {extraArgs: {conntrack-min: true}}"), &[]).says("spec.yaml:8: ").says("a whole number");
+    refusal(&hosts("kubeProxy: {extraArgs: {ipvs-strict-arp: 2}}"), &[]).says("true or false");
+}

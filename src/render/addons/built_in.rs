@@ -1,16 +1,12 @@
 //! The values that go into `templates/addons`.
 
-use std::net::SocketAddr;
-
 use serde_json::{Value, json};
 
 use super::{CLUSTER_CONFIG_MAP, DIRECTORY_CONFIG_MAP, WORKER_LABEL, has_pod_network, images, parse};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Aws, Cluster, Group, PatchTarget, PodNetworkAccess, Role, Taint, Version};
-use crate::render::{kube_proxy_command, patch, versions};
+use crate::render::{kube_proxy, patch, versions};
 use crate::{layout, templates};
-
-const KUBE_PROXY_HEALTH_PORT: u16 = 10256;
 
 macro_rules! addon {
     ($number:literal, $name:literal, $values:expr) => {{
@@ -63,23 +59,12 @@ fn kube_proxy(cluster: &Cluster, version: Version) -> Value {
     json_patch::merge(&mut requests, &json!(proxy.resources.requests));
     json!({
         "image": proxy.image.clone().unwrap_or_else(default_image),
-        "command": kube_proxy_command(cluster),
+        "command": kube_proxy::command(cluster),
         "config_dir": layout::KUBE_PROXY_DIR,
         "resources": {"requests": requests, "limits": proxy.resources.limits},
-        "health": kube_proxy_health(proxy.config.values.get("healthzBindAddress").and_then(Value::as_str)),
+        "health": kube_proxy::health_check(cluster),
         "pod_network_nodes": pod_network_nodes(cluster),
     })
-}
-
-/// Without a host, a probe goes to the node's address.
-fn kube_proxy_health(bind_address: Option<&str>) -> Value {
-    let bind_address = bind_address.unwrap_or_default();
-    let port = bind_address.rsplit_once(':').and_then(|(_, port)| port.parse().ok()).unwrap_or(KUBE_PROXY_HEALTH_PORT);
-    let host = bind_address.parse().or_else(|_| bind_address.parse().map(|address: SocketAddr| address.ip()));
-    match host {
-        Ok(host) if std::net::IpAddr::is_loopback(&host) => json!({"path": "/livez", "host": host, "port": port}),
-        _ => json!({"path": "/livez", "port": port}),
-    }
 }
 
 /// CoreDNS runs on ordinary workers. Where there are none, it tolerates what it must in order to run at all.
