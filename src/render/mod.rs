@@ -15,13 +15,13 @@ mod kubeconfig;
 mod kubelet;
 mod listener;
 pub mod machine;
-pub mod patch;
+mod patch;
 mod pod;
 mod report;
 mod secrets;
 mod selection;
 mod template;
-pub mod versions;
+mod versions;
 
 use itertools::Itertools;
 

@@ -1,5 +1,7 @@
 //! The one table of what goes with each Kubernetes release.
 
+use std::collections::BTreeMap;
+
 use crate::diagnostics::Diagnostics;
 use crate::model::{Cluster, EtcdCluster, Version};
 
@@ -11,6 +13,7 @@ pub struct Release {
     etcd: Version,
     coredns: &'static str,
     pause: &'static str,
+    cloud_controller: &'static str,
     /// The scheduler serves `/livez` and `/readyz` beside `/healthz`.
     pub scheduler_has_readyz: bool,
     /// The AuthenticationConfiguration version that can open single paths to anonymous requests.
@@ -22,20 +25,30 @@ const fn row(
     etcd: Version,
     coredns: &'static str,
     pause: &'static str,
+    cloud_controller: &'static str,
     scheduler_has_readyz: bool,
     anonymous_paths_api: Option<&'static str>,
 ) -> Release {
-    Release { minor, etcd, coredns, pause, scheduler_has_readyz, anonymous_paths_api }
+    Release { minor, etcd, coredns, pause, cloud_controller, scheduler_has_readyz, anonymous_paths_api }
 }
 
 static RELEASES: [Release; 7] = [
-    row(30, Version::new(3, 5, 12), "v1.11.1", "3.9", false, None),
-    row(31, Version::new(3, 5, 15), "v1.11.3", "3.10", true, None),
-    row(32, Version::new(3, 5, 16), "v1.11.3", "3.10", true, Some("v1beta1")),
-    row(33, Version::new(3, 5, 21), "v1.12.0", "3.10", true, Some("v1beta1")),
-    row(34, Version::new(3, 6, 5), "v1.12.1", "3.10.1", true, Some("v1")),
-    row(35, Version::new(3, 6, 6), "v1.13.1", "3.10.1", true, Some("v1")),
-    row(36, Version::new(3, 6, 8), "v1.14.2", "3.10.2", true, Some("v1")),
+    row(30, Version::new(3, 5, 12), "v1.11.1", "3.9", "v1.30.10", false, None),
+    row(31, Version::new(3, 5, 15), "v1.11.3", "3.10", "v1.31.9", true, None),
+    row(32, Version::new(3, 5, 16), "v1.11.3", "3.10", "v1.32.8", true, Some("v1beta1")),
+    row(33, Version::new(3, 5, 21), "v1.12.0", "3.10", "v1.33.4", true, Some("v1beta1")),
+    row(34, Version::new(3, 6, 5), "v1.12.1", "3.10.1", "v1.34.3", true, Some("v1")),
+    row(35, Version::new(3, 6, 6), "v1.13.1", "3.10.1", "v1.35.2", true, Some("v1")),
+    row(36, Version::new(3, 6, 8), "v1.14.2", "3.10.2", "v1.36.1", true, Some("v1")),
+];
+
+/// The driver, and the sidecars that its makers ship with that release.
+const EBS_CSI: [(&str, &str, &str); 5] = [
+    ("driver", "provider-aws/aws-ebs-csi-driver", "v1.64.0"),
+    ("provisioner", "sig-storage/csi-provisioner", "v6.3.0"),
+    ("attacher", "sig-storage/csi-attacher", "v4.12.0"),
+    ("resizer", "sig-storage/csi-resizer", "v2.2.1"),
+    ("registrar", "sig-storage/csi-node-driver-registrar", "v2.17.0"),
 ];
 
 /// A version beyond the table takes its nearest row.
@@ -82,6 +95,15 @@ pub fn pause_image(cluster: &Cluster) -> String {
 
 pub fn coredns_image(cluster: &Cluster, version: Version) -> String {
     image(cluster, "coredns/coredns", release(version).coredns)
+}
+
+pub fn cloud_controller_image(cluster: &Cluster, version: Version) -> String {
+    image(cluster, "provider-aws/cloud-controller-manager", release(version).cloud_controller)
+}
+
+/// By part.
+pub fn ebs_csi_images(cluster: &Cluster) -> BTreeMap<&'static str, String> {
+    EBS_CSI.into_iter().map(|(part, name, tag)| (part, image(cluster, name, tag))).collect()
 }
 
 #[cfg(test)]

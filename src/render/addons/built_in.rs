@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{CLUSTER_CONFIG_MAP, DIRECTORY_CONFIG_MAP, WORKER_LABEL, has_pod_network, images, parse};
+use super::{CLUSTER_CONFIG_MAP, DIRECTORY_CONFIG_MAP, WORKER_LABEL, has_pod_network, parse};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Aws, Cluster, Group, PatchTarget, PodNetworkAccess, Role, Taint, Version};
 use crate::render::{kube_proxy, patch, versions};
@@ -117,12 +117,12 @@ fn on_masters(cluster: &Cluster, aws: &Aws, mut values: Value) -> Value {
 
 fn cloud_controller(cluster: &Cluster, aws: &Aws, version: Version) -> Value {
     let image = cluster.addons.cloud_controller.image.clone();
-    let image = image.unwrap_or_else(|| images::cloud_controller(cluster, version));
+    let image = image.unwrap_or_else(|| versions::cloud_controller_image(cluster, version));
     on_masters(cluster, aws, json!({"image": image}))
 }
 
 fn ebs_csi(cluster: &Cluster, aws: &Aws) -> Value {
-    let mut images = images::ebs_csi(cluster);
+    let mut images = versions::ebs_csi_images(cluster);
     images.extend(cluster.addons.ebs_csi.image.clone().map(|own| ("driver", own)));
     let values = json!({
         "images": images,

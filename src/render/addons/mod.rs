@@ -1,7 +1,6 @@
 //! The add-ons' manifests: keelson's own, then the user's.
 
 mod built_in;
-mod images;
 
 use std::collections::BTreeMap;
 
