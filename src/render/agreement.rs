@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Context, api_port, components};
+use super::{api_port, control_plane_of};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Cluster, Group, Patch, PatchTarget, Role};
 
@@ -26,10 +26,9 @@ fn groups_patches(cluster: &Cluster) -> impl Iterator<Item = &Patch> {
 /// Only a group's own patch can set it apart from the others.
 fn check_ports(cluster: &Cluster, found: &mut Diagnostics) {
     let first_patch = |target| groups_patches(cluster).find(|patch| patch.target == target);
-    let control_plane = |group: &Group| components::render(&Context { cluster, group }, &mut Diagnostics::new());
     if let Some(patch) = first_patch(PatchTarget::ApiServer) {
         let servers = cluster.groups.iter().filter(|group| group.role.serves_api());
-        let ports: Vec<u16> = servers.map(|group| control_plane(group).api.port).unique().collect();
+        let ports: Vec<u16> = servers.map(|group| control_plane_of(cluster, group).api.port).unique().collect();
         if ports.len() > 1 {
             let message = format!(
                 "API servers listen on ports {}, but the kubernetes Service has one",
@@ -39,7 +38,7 @@ fn check_ports(cluster: &Cluster, found: &mut Diagnostics) {
         }
     }
     if let Some(patch) = first_patch(PatchTarget::Etcd)
-        && !cluster.groups_of(Role::Master).map(|group| control_plane(group).etcd_members).all_equal()
+        && !cluster.groups_of(Role::Master).map(|group| control_plane_of(cluster, group).etcd_members).all_equal()
     {
         let message =
             "the Master groups' etcd members disagree on --initial-cluster, so they would not form one cluster";

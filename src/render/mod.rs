@@ -58,8 +58,12 @@ pub fn template(cluster: &Cluster, group: &Group) -> Result<NodeTemplate, Diagno
 
 /// The port on which the API servers listen, after every flag and patch.
 pub fn api_port(cluster: &Cluster) -> u16 {
-    let port_of = |group| components::render(&Context { cluster, group }, &mut Diagnostics::new()).api.port;
-    cluster.groups_of(Role::Master).next().map_or(layout::API_PORT, port_of)
+    cluster.groups_of(Role::Master).next().map_or(layout::API_PORT, |group| control_plane_of(cluster, group).api.port)
+}
+
+/// For a look at another group, whose own rendering reports its faults.
+fn control_plane_of(cluster: &Cluster, group: &Group) -> components::ControlPlane {
+    components::render(&Context { cluster, group }, &mut Diagnostics::new())
 }
 
 fn has_cloud_controller(cluster: &Cluster) -> bool {
@@ -94,6 +98,7 @@ fn build(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
             ]);
         }
     }
+    template.others_credentials = secrets::named_by_others(context, &template.documents);
     check_paths(&template, group, found);
     template
 }

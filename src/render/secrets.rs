@@ -1,6 +1,10 @@
 //! Keeping the credentials that users bring as file assets out of rendered output and previews.
 
-use super::NodeTemplate;
+use serde_json::Value;
+
+use super::pod::items;
+use super::template::Document;
+use super::{Context, NodeTemplate, control_plane_of, flags};
 use crate::files::{File, sha256_hex};
 
 /// What gives a file away: a PEM key, a kubeconfig's key, or the keys that encrypt Secrets.
@@ -17,14 +21,40 @@ const CREDENTIAL_FLAGS: [&str; 5] = [
 impl NodeTemplate {
     /// The template as people may see it. A file with credentials keeps just enough of its hash to show a change.
     pub fn redacted(mut self) -> Self {
-        let documents: String = self.documents.iter().map(|document| document.body.to_string()).collect();
+        let named = named_in(&self.documents);
         let holds_credentials = |file: &File| {
-            MARKS.iter().any(|mark| file.text().contains(mark))
-                || CREDENTIAL_FLAGS.iter().any(|flag| documents.contains(&format!("\"--{flag}={}\"", file.path)))
+            named.contains(&file.path)
+                || self.others_credentials.contains(&file.path)
+                || MARKS.iter().any(|mark| file.text().contains(mark))
         };
         for file in self.fixed.iter_mut().filter(|file| holds_credentials(file)) {
             file.content = format!("(hidden: holds credentials; version {})\n", &sha256_hex(&file.content)[..6]).into();
         }
         self
     }
+}
+
+/// An asset without `roles` also reaches groups that run no API server, where no flag gives it away.
+pub fn named_by_others(context: &Context, own: &[Document]) -> Vec<String> {
+    let Context { cluster, group } = *context;
+    if group.file_assets.is_empty() {
+        return Vec::new();
+    }
+    let servers = cluster.groups.iter().filter(|other| other.role.serves_api() && other.name != group.name);
+    let theirs: Vec<String> = servers.flat_map(|other| named_in(&control_plane_of(cluster, other).documents)).collect();
+    let own = named_in(own);
+    let paths = group.file_assets.iter().map(|asset| &asset.path);
+    paths.filter(|path| theirs.contains(path) && !own.contains(path)).cloned().collect()
+}
+
+/// The values of the pods' credential flags, whether after `=` or in the next word.
+fn named_in(documents: &[Document]) -> Vec<String> {
+    let containers = documents.iter().flat_map(|document| items(&document.body["spec"]["containers"]));
+    let words = containers.flat_map(|container| items(&container["command"]).iter().chain(items(&container["args"])));
+    let words: Vec<&str> = words.filter_map(Value::as_str).collect();
+    let named = words.iter().enumerate().filter_map(|(index, word)| {
+        let (_, value) = flags::split(word).filter(|(name, _)| CREDENTIAL_FLAGS.contains(&name.as_str()))?;
+        value.or(words.get(index + 1).copied())
+    });
+    named.map(String::from).collect()
 }

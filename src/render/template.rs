@@ -21,6 +21,9 @@ pub struct NodeTemplate {
     pub(super) kubelet_flags: Option<Document>,
     /// The same on every node, byte for byte.
     pub(super) fixed: Vec<File>,
+    /// The paths of file assets that only another group's flags show to hold credentials.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) others_credentials: Vec<String>,
 }
 
 /// A file as data.

@@ -146,3 +146,16 @@ fileAssets:
     let changed = render(&hosts(&settings.replace("hunter2", "hunter3")), &[]);
     assert_ne!(rendered.text("cp-1", "/srv/tokens.csv"), changed.text("cp-1", "/srv/tokens.csv"));
 }
+
+#[test]
+fn a_file_that_a_flag_names_as_credentials_is_hidden_on_every_node() {
+    let asset = "fileAssets: [{name: tokens, path: /etc/kubernetes/pki/tokens.csv, content: 'hunter2,admin,1'}]";
+    for words in ["--token-auth-file=PATH", "--token_auth_file=PATH", "--token-auth-file, PATH"] {
+        let words = words.replace("PATH", "/etc/kubernetes/pki/tokens.csv");
+        let patch = format!("spec: {{containers: [{{name: kube-apiserver, args: [{words}]}}]}}");
+        let rendered = render(&hosts(asset), &[("kube-apiserver.yaml", &patch)]);
+        for node in ["cp-1", "api-1", "worker-1"] {
+            assert!(rendered.text(node, "/etc/kubernetes/pki/tokens.csv").starts_with("(hidden"), "{node}: {words}");
+        }
+    }
+}

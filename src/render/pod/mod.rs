@@ -140,7 +140,7 @@ fn main_container<'a>(pod: &'a Value, program: &str) -> &'a Value {
     main_index(pod, program).map_or(&Value::Null, |index| &pod["spec"]["containers"][index])
 }
 
-fn items(list: &Value) -> &[Value] {
+pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
