@@ -105,7 +105,9 @@ fn build(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
 
 /// Refuses two files at one path, and a file where another needs a folder.
 fn check_paths(template: &NodeTemplate, group: &Group, found: &mut Diagnostics) {
-    let paths = template.paths().map(std::path::Path::new).sorted();
+    // A Master's agent removes whatever else lies among its add-ons.
+    let addons = (group.role == Role::Master).then_some(layout::ADDONS_DIR);
+    let paths = template.paths().chain(addons).map(std::path::Path::new).sorted();
     for (first, second) in paths.tuple_windows().filter(|(first, second)| second.starts_with(first)) {
         let assets = group.file_assets.iter().filter(|asset| [first, second].contains(&asset.path.as_ref()));
         let hooks = group.hooks.iter().filter(|hook| first.ends_with(&hook.name));

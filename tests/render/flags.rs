@@ -134,6 +134,7 @@ fn settings_with_which_a_program_would_not_start_are_refused() {
             "nothing to patch",
         ),
         ("fileAssets: [{name: x, path: /var/lib/kubelet/config.yaml, content: x}]", "two files need the path"),
+        ("fileAssets: [{name: x, path: /etc/keelson/addons/10-rbac.yaml, content: x}]", "two files need the path"),
     ] {
         refusal(&hosts(settings), &[]).says(words);
     }
