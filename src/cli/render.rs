@@ -1,5 +1,6 @@
 //! `render`: each node's files, printed, written to a folder, or compared with one.
 
+mod index;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -68,7 +69,7 @@ fn write(selection: &Selection, root: &Path, ui: Ui) -> Result<Outcome> {
     for path in &plan.edited {
         ui.warn(format_args!("{} is no longer rendered, but was edited, so it stays", root.join(path).display()));
     }
-    let (new, changed, removed) = (plan.missing.len(), plan.changed.len(), plan.stale.len());
+    let (new, changed, removed) = (plan.missing, plan.changed, plan.stale.len());
     ui.say(format_args!(
         "{}: {} files ({new} new, {changed} changed, {removed} removed)",
         root.display(),
@@ -83,7 +84,7 @@ fn check(selection: &Selection, root: &Path, ui: Ui) -> Result<Outcome> {
         // Colouring splits lines, which would lose a carriage return that `patch` needs.
         if console::colors_enabled() { ui.print_changes(&text) } else { ui.print(text) }
     })?;
-    let (changed, missing, stale) = (plan.changed.len(), plan.missing.len(), plan.stale.len() + plan.edited.len());
+    let (changed, missing, stale) = (plan.changed, plan.missing, plan.stale.len() + plan.edited.len());
     if changed + missing + stale == 0 {
         ui.say(format_args!("{}: all {} files are current", root.display(), plan.total()));
         return Ok(Outcome::Done);

@@ -94,6 +94,8 @@ fn an_index_cannot_reach_outside_its_folder_and_survives_crlf() {
 
     keelson.write("out/.keelson-render", edited(&index, "  api-1/", "  ../api-1/"));
     keelson.sh(RENDER).exits(1).says(".keelson-render:2: ");
+    keelson.write("out/.keelson-render", edited(&index, "format 1\n", "format 1\n+"));
+    keelson.sh(RENDER).exits(1).says(".keelson-render:2: this is not a hash");
     keelson.write("out/.keelson-render", edited(&index, "format 1", "format 2"));
     keelson.sh(RENDER).exits(1).says("newer keelson");
 }
