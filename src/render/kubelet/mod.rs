@@ -68,7 +68,8 @@ impl Kubelet {
                 "the kubelet would not start the control plane, whose manifests are in {}",
                 layout::MANIFESTS_DIR
             );
-            found.error(origin(flag, "staticPodPath"), message, "leave staticPodPath as it is");
+            let fix = if self.flag(flag).is_some() { "remove the flag" } else { "leave staticPodPath as it is" };
+            found.error(origin(flag, "staticPodPath"), message, fix);
         }
         let port_is_fixed = cluster.aws().is_some() || cluster.network.pod_access == PodNetworkAccess::Gateway;
         let port = self.flag("port").map(String::from).or(body.get("port").map(Value::to_string));
