@@ -1,5 +1,6 @@
 //! The operator's connection to a cluster's API.
 
+pub mod endpoints;
 pub mod nodes;
 
 use std::time::Duration;

@@ -10,7 +10,7 @@ const TAINT: &str = "keelson.io/scheduled-for-update";
 /// Says whether the roll set the cordon (`roll`) or found it there (`operator`).
 const CORDON: &str = "keelson.io/cordoned-by";
 /// The cloud controller takes a node with this label out of Services' load balancers.
-const EXCLUDE: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
+pub const NO_LOAD_BALANCERS: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 const OURS: &str = "keelson";
 
 pub fn taints(node: &Node) -> &[Taint] {
@@ -25,8 +25,12 @@ pub fn is_ready(node: &Node) -> bool {
     condition(node, "Ready").is_some_and(|ready| ready.status == "True")
 }
 
+pub fn has_taint(node: &Node, key: &str) -> bool {
+    taints(node).iter().any(|taint| taint.key == key)
+}
+
 pub fn is_tainted(node: &Node) -> bool {
-    taints(node).iter().any(|taint| taint.key == TAINT)
+    has_taint(node, TAINT)
 }
 
 pub fn is_cordoned(node: &Node) -> bool {
@@ -42,7 +46,7 @@ fn cordoned_by(node: &Node) -> Option<&str> {
 }
 
 fn exclusion(node: &Node) -> Option<&str> {
-    node.metadata.labels.as_ref()?.get(EXCLUDE).map(String::as_str)
+    node.metadata.labels.as_ref()?.get(NO_LOAD_BALANCERS).map(String::as_str)
 }
 
 /// Static pods, DaemonSets' pods and finished pods stay where they are.
@@ -136,7 +140,7 @@ fn foreign_taints(node: &Node) -> Vec<Taint> {
 fn cordon(node: &Node) -> Value {
     let author = if is_cordoned(node) { cordoned_by(node).unwrap_or("operator") } else { "roll" };
     json!({
-        "metadata": {"annotations": {CORDON: author}, "labels": {EXCLUDE: exclusion(node).unwrap_or(OURS)}},
+        "metadata": {"annotations": {CORDON: author}, "labels": {NO_LOAD_BALANCERS: exclusion(node).unwrap_or(OURS)}},
         "spec": {"unschedulable": true},
     })
 }
@@ -144,7 +148,7 @@ fn cordon(node: &Node) -> Value {
 fn unmark(node: &Node) -> Value {
     let stays_cordoned = is_cordoned(node) && cordoned_by(node) != Some("roll");
     json!({
-        "metadata": {"annotations": {CORDON: null}, "labels": {EXCLUDE: exclusion(node).filter(|&value| value != OURS)}},
+        "metadata": {"annotations": {CORDON: null}, "labels": {NO_LOAD_BALANCERS: exclusion(node).filter(|&value| value != OURS)}},
         "spec": {"unschedulable": stays_cordoned.then_some(true), "taints": foreign_taints(node)},
     })
 }
@@ -163,7 +167,10 @@ mod tests {
     fn unmarking_undoes_a_cordon_and_keeps_what_the_operator_set() {
         for (labels, spec) in [
             (json!({}), json!({"taints": []})),
-            (json!({EXCLUDE: ""}), json!({"unschedulable": true, "taints": [{"key": "gpu", "effect": "NoSchedule"}]})),
+            (
+                json!({NO_LOAD_BALANCERS: ""}),
+                json!({"unschedulable": true, "taints": [{"key": "gpu", "effect": "NoSchedule"}]}),
+            ),
         ] {
             let node = json!({"metadata": {"annotations": {}, "labels": labels}, "spec": spec});
             let node: Node = serde_json::from_value(node).unwrap();

@@ -16,6 +16,7 @@ use super::etcd::{self, ANSWER_TIME, Flags};
 use super::machine::Machine;
 use super::volume::HasRun;
 use crate::config::{Health, MemberHealth};
+use crate::kube::endpoints;
 use crate::model::EtcdKind;
 use crate::render::machine::paths;
 use crate::state::ClusterState;
@@ -102,9 +103,8 @@ impl Member {
 
 /// The endpoints of the `kubernetes` Service, or none if this machine's API server does not answer.
 async fn api_servers(client: &kube::Client) -> Vec<IpAddr> {
-    let slices = kube::core::Request::new("/apis/discovery.k8s.io/v1/namespaces/default/endpointslices");
-    let Ok(request) = slices.get("kubernetes", &Default::default()) else { return Vec::new() };
+    let slices = kube::core::Request::new(endpoints::SLICES);
+    let Ok(request) = slices.get(endpoints::NAME, &Default::default()) else { return Vec::new() };
     let Ok(Ok(slice)) = timeout(ANSWER_TIME, client.request::<Value>(request)).await else { return Vec::new() };
-    let endpoints = slice["endpoints"].as_array().into_iter().flatten();
-    endpoints.filter_map(|endpoint| endpoint["addresses"][0].as_str()?.parse().ok()).collect()
+    endpoints::addresses(&slice)
 }

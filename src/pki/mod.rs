@@ -21,7 +21,7 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// How long a machine's certificates last. A roll renews them.
 pub const MACHINE_LIFETIME: Duration = DAY.saturating_mul(365);
 /// A certificate with less than this left is near expiry.
-pub const RENEWAL_WINDOW: Duration = DAY.saturating_mul(30);
+const RENEWAL_WINDOW: Duration = DAY.saturating_mul(30);
 
 /// Every key and certificate of one machine, made where the authorities are at hand.
 pub fn issue_all(authorities: &Authorities, profile: &Profile, node: &Node, now: Timestamp) -> Result<Vec<File>> {
@@ -36,6 +36,15 @@ pub fn issue_all(authorities: &Authorities, profile: &Profile, node: &Node, now:
 /// When a PEM certificate stops being valid.
 pub fn expiry(pem: &[u8]) -> Result<Timestamp> {
     let (_, block) = x509_parser::pem::parse_x509_pem(pem).map_err(|error| anyhow!("not a PEM file: {error}"))?;
-    let certificate = block.parse_x509().context("not a certificate")?;
+    der_expiry(&block.contents)
+}
+
+pub fn der_expiry(der: &[u8]) -> Result<Timestamp> {
+    let (_, certificate) = x509_parser::parse_x509_certificate(der).context("not a certificate")?;
     Ok(Timestamp::from_second(certificate.validity().not_after.timestamp())?)
+}
+
+/// The day of `expiry`, if that is so near that the certificate should be renewed.
+pub fn near_expiry(expiry: Timestamp, now: Timestamp) -> Option<String> {
+    (expiry < now + RENEWAL_WINDOW).then(|| expiry.strftime("%Y-%m-%d").to_string())
 }

@@ -10,7 +10,7 @@ use crate::aws::clients::Clients;
 use crate::aws::fleet::{self, Fleet, Instance, Phase};
 use crate::config::GroupConfig;
 use crate::model::{Cluster, Role};
-use crate::pki::RENEWAL_WINDOW;
+use crate::pki::near_expiry;
 use crate::state::ClusterState;
 
 const READS_AT_ONCE: usize = 16;
@@ -50,8 +50,8 @@ impl Survey {
             Some(_) => Vec::new(),
             None => vec!["its configuration is unknown".to_owned()],
         };
-        if let Some(expiry) = instance.certificates_expire().filter(|&expiry| expiry < self.now + RENEWAL_WINDOW) {
-            reasons.push(format!("its certificates are valid only until {}", expiry.strftime("%Y-%m-%d")));
+        if let Some(day) = instance.certificates_expire().and_then(|expiry| near_expiry(expiry, self.now)) {
+            reasons.push(format!("its certificates are valid only until {day}"));
         }
         if instance.phase == Phase::Detached {
             reasons.push("it was detached from its group".into());

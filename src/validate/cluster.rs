@@ -3,7 +3,6 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde_json::Value;
 
 use super::machine::pod_is_ready;
@@ -12,7 +11,7 @@ use super::{Check, Failure, GroupStatus, MemberStatus};
 use crate::config::{Health, MemberHealth};
 use crate::kube::nodes::{condition, is_ready};
 use crate::model::PodNetworkAccess;
-use crate::pki::RENEWAL_WINDOW;
+use crate::pki::near_expiry;
 
 /// Masters report every few seconds. The rest allows for their clocks.
 const REPORT_STALE_AFTER: Duration = Duration::from_mins(1);
@@ -174,8 +173,7 @@ pub fn api_services(snapshot: &Snapshot, kubernetes: &Kubernetes) -> Vec<Failure
 }
 
 pub fn certificates(snapshot: &Snapshot) -> Vec<Failure> {
-    let near =
-        |expiry: Timestamp| (expiry < snapshot.now + RENEWAL_WINDOW).then(|| expiry.strftime("%Y-%m-%d").to_string());
+    let near = |expiry| near_expiry(expiry, snapshot.now);
     let cure = match snapshot.health {
         Some(_) => "`keelson rolling-update cluster --yes` renews them",
         None => "bootstrap it again with a new bundle from `keelson export node`",

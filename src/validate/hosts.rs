@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::snapshot::Machine;
 use crate::layout::KUBELET_PORT;
 use crate::model::{Cluster, EtcdKind, Group, Host};
-use crate::pki::Authorities;
+use crate::pki::{self, Authorities};
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 const AT_ONCE: usize = 256;
@@ -43,9 +43,7 @@ async fn machine(client: &reqwest::Client, group: &Group, host: &Host) -> Machin
 /// A host's certificates are issued together, so the one that its kubelet shows speaks for all.
 async fn kubelet_expiry(client: &reqwest::Client, address: IpAddr) -> Option<Timestamp> {
     let reply = client.head(format!("https://{}/healthz", SocketAddr::new(address, KUBELET_PORT))).send().await.ok()?;
-    let (_, certificate) =
-        x509_parser::parse_x509_certificate(reply.extensions().get::<TlsInfo>()?.peer_certificate()?).ok()?;
-    Timestamp::from_second(certificate.validity().not_after.timestamp()).ok()
+    pki::der_expiry(reply.extensions().get::<TlsInfo>()?.peer_certificate()?).ok()
 }
 
 pub async fn leads_etcd(authorities: &Authorities, etcd: EtcdKind, address: IpAddr) -> Result<bool> {

@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::{ContainerStatus, Node, NodeCondition, Pod};
 
 use super::snapshot::{Kubernetes, Machine, Snapshot};
 use super::{Check, Failure};
-use crate::kube::nodes::{self, is_ready};
+use crate::kube::nodes::{self, has_taint, is_ready};
 use crate::model::Role;
 use crate::render::addons::ROUTES_TAINT;
 
@@ -42,7 +42,6 @@ fn failures_of(snapshot: &Snapshot, machine: &Machine) -> Vec<Failure> {
 }
 
 fn node_complaint(node: &Node) -> Option<String> {
-    let tainted = |key: &str| nodes::taints(node).iter().any(|taint| taint.key == key);
     let said = |condition: &NodeCondition| condition.message.clone().unwrap_or_else(|| "no cause is given".into());
     if !is_ready(node) {
         return Some(match nodes::condition(node, "Ready") {
@@ -50,10 +49,10 @@ fn node_complaint(node: &Node) -> Option<String> {
             _ => "the kubelet has stopped reporting; the machine may be off, or cut off from the API".into(),
         });
     }
-    if tainted("node.cloudprovider.kubernetes.io/uninitialized") {
+    if has_taint(node, "node.cloudprovider.kubernetes.io/uninitialized") {
         return Some("the cloud controller manager has not initialised the node".into());
     }
-    if tainted(ROUTES_TAINT) {
+    if has_taint(node, ROUTES_TAINT) {
         return Some(
             "its pods have no route yet; if this lasts, read `journalctl -u keelson-agent` on a Master".into(),
         );

@@ -14,10 +14,12 @@ use super::snapshot::{Group, Kubernetes, Machine, Member, Snapshot, Workload};
 use crate::aws::clients::Clients;
 use crate::aws::fleet::{self, Fleet, Instance, Phase};
 use crate::config::Health;
+use crate::kube::{self, endpoints};
 use crate::model::Cluster;
 use crate::pki::Authorities;
+use crate::render::addons::STATUS_CONFIG_MAP;
 use crate::state::ClusterState;
-use crate::{kube, render, yaml};
+use crate::{render, yaml};
 
 /// A cluster as it was last applied, or as it is stored if it is made of hosts.
 pub struct Running {
@@ -163,22 +165,21 @@ impl Observer {
 
     async fn read_api(&self) -> Result<Kubernetes> {
         let client = &self.client;
-        let (nodes, pods, workloads, addons, endpoints, api_services) = tokio::try_join!(
+        let (nodes, pods, workloads, addons, slice, api_services) = tokio::try_join!(
             client.nodes(),
             client.list::<Pod>("/api/v1/namespaces/kube-system/pods", None),
             try_join_all(self.workloads.iter().map(|workload| self.read_workload(workload))),
-            client.get::<Value>("/api/v1/namespaces/kube-system/configmaps", "keelson-addons"),
-            client.get::<Value>("/apis/discovery.k8s.io/v1/namespaces/default/endpointslices", "kubernetes"),
+            client.get::<Value>("/api/v1/namespaces/kube-system/configmaps", STATUS_CONFIG_MAP),
+            client.get::<Value>(endpoints::SLICES, endpoints::NAME),
             self.read_api_services(),
         )?;
         let node_of = |pod: &Pod| pod.spec.as_ref().and_then(|spec| spec.node_name.clone()).unwrap_or_default();
-        let endpoints = endpoints.iter().filter_map(|slice| slice["endpoints"].as_array()).flatten();
         Ok(Kubernetes {
             nodes: nodes.into_iter().filter_map(|node| Some((node.metadata.name.clone()?, node))).collect(),
             system_pods: pods.into_iter().into_group_map_by(node_of).into_iter().collect(),
             workloads,
             addon_failures: addons.map(|status| status["data"]["failures"].as_str().unwrap_or_default().to_owned()),
-            endpoints: endpoints.filter_map(|endpoint| endpoint["addresses"][0].as_str()?.parse().ok()).collect(),
+            endpoints: slice.as_ref().map(endpoints::addresses).unwrap_or_default(),
             api_services,
         })
     }

@@ -7,6 +7,7 @@ use kube::ResourceExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::kube::nodes::{has_taint, taints};
 use crate::model::Taint;
 use crate::render::addons::ROUTES_TAINT;
 
@@ -25,12 +26,8 @@ impl Marks {
     }
 }
 
-pub fn taints(node: &core::Node) -> &[core::Taint] {
-    node.spec.as_ref().and_then(|spec| spec.taints.as_deref()).unwrap_or_default()
-}
-
 pub fn awaits_routes(node: &core::Node) -> bool {
-    taints(node).iter().any(|taint| taint.key == ROUTES_TAINT)
+    has_taint(node, ROUTES_TAINT)
 }
 
 /// A merge patch, or `None` if the Node is as it should be.

@@ -12,12 +12,10 @@ use super::directory::Machine;
 use super::marks::{self, Marks};
 use super::vpc::Instance;
 use crate::config::LiveGroup;
+use crate::kube::nodes::{NO_LOAD_BALANCERS, is_cordoned, is_ready};
 use crate::layout;
 use crate::model::Role;
 use crate::render::addons::{API_SERVER_LABEL, WORKER_LABEL, has_pod_network};
-
-/// Keeps Services' load balancers off the control plane.
-const NO_LOAD_BALANCERS: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 pub struct Member<'a> {
     pub node: &'a Node,
@@ -92,11 +90,7 @@ fn kubelet_port(node: &Node) -> u16 {
 }
 
 fn is_in_service(node: &Node) -> bool {
-    let mut conditions = node.status.iter().flat_map(|status| status.conditions.iter().flatten());
-    let is_cordoned = node.spec.as_ref().is_some_and(|spec| spec.unschedulable == Some(true));
-    conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")
-        && !is_cordoned
-        && !marks::awaits_routes(node)
+    is_ready(node) && !is_cordoned(node) && !marks::awaits_routes(node)
 }
 
 /// A kubelet can register with a range of its own choosing, so a range goes to the first Node that names it.

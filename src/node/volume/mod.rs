@@ -3,8 +3,6 @@
 mod device;
 mod rules;
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 use aws_sdk_ec2::types::{Filter, Volume, VolumeAttachmentState};
 use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecord, ResourceRecordSet, RrType};
@@ -85,7 +83,7 @@ impl Takeover<'_> {
                 },
             })
         };
-        Wait::new(format!("the volume of {}", self.title()), PATIENCE).every(Duration::from_secs(1)).until(look).await
+        Wait::new(format!("the volume of {}", self.title()), PATIENCE).until(look).await
     }
 
     async fn candidates(&self) -> Result<Vec<Candidate>> {
