@@ -7,7 +7,7 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
 use tokio::sync::OnceCell;
 
-use super::cluster::api::Complaints;
+use super::cluster::complaints::Complaints;
 use super::machine::{Machine, Source};
 use super::{cloud, cluster, gateway, health, issuer, routes};
 use crate::model::Role;

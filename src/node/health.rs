@@ -11,7 +11,8 @@ use serde_json::Value;
 use tokio::net::TcpStream;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
-use super::cluster::api::{self, Complaints};
+use super::cluster::api;
+use super::cluster::complaints::Complaints;
 use super::etcd::{self, ANSWER_TIME, Flags};
 use super::machine::Machine;
 use super::volume::HasRun;

@@ -8,10 +8,11 @@ use tokio::time::{Instant, sleep};
 
 use super::decide::world::Api;
 use super::decide::{Action, Memory, Options, Step, next_step};
-use super::observe::{Observation, Scope, observe};
+use super::observe::{Observation, observe};
 use super::perform::Performer;
 use super::plan::Plan;
 use super::progress::{Output, Progress};
+use super::scope::Scope;
 use crate::aws::clients::{AwsError, Clients};
 use crate::aws::fleet;
 use crate::cli::ui::Ui;

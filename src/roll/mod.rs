@@ -10,6 +10,8 @@ mod observe;
 mod perform;
 mod plan;
 mod progress;
+mod readings;
+mod scope;
 mod survey;
 mod upgrade;
 

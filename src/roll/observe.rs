@@ -1,59 +1,23 @@
-//! Reads the world that `decide` works on.
+//! Asks AWS, the store and the API for one observation.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use futures::future::try_join_all;
 use itertools::Itertools;
-use jiff::Timestamp;
 use k8s_openapi::api::core::v1 as k8s;
 
-use super::decide::world::{
-    Api, Group, JUST_WRITTEN, Machine, MemberId, MemberReport, Node, Pod, Problem, Report, Targets, World,
-};
+use super::decide::world::{Api, Node, Pod, World};
 use super::drive::Roll;
-use super::limits::limits;
-use crate::aws::fleet::{self, Fleet, Growth, Instance, Phase, TargetState};
-use crate::config::Health;
+use super::readings::Readings;
+use super::scope::Scope;
+use crate::aws::fleet::{self, Fleet, TargetState};
 use crate::kube::{self, nodes};
-use crate::model::Role;
-use crate::validate::{self, Check, Failure, Observer};
-
-/// Which machines a roll removes. It is fixed at the start, so a roll never chases its own replacements.
-#[derive(Clone, Default)]
-pub struct Scope {
-    pub ids: BTreeSet<String>,
-    /// The selected groups, which matter when the workers' release makes more machines outdated.
-    pub groups: BTreeSet<String>,
-    pub workers_held: bool,
-    /// The configurations that the workers' release replaced.
-    pub superseded: BTreeSet<String>,
-}
-
-impl Scope {
-    pub fn covers(&self, instance: &Instance) -> bool {
-        self.ids.contains(&instance.id)
-            || instance.config_hash.as_ref().is_some_and(|hash| self.superseded.contains(hash))
-    }
-}
+use crate::validate::{self, Observer};
 
 pub struct Observation {
     pub world: World,
     pub fleet: Fleet,
-}
-
-/// The raw readings of one observation.
-struct Readings<'a> {
-    roll: &'a Roll<'a>,
-    scope: &'a Scope,
-    fleet: &'a Fleet,
-    health: &'a [Health],
-    /// By target group, then by instance.
-    targets: HashMap<String, HashMap<String, TargetState>>,
-    launch_failures: BTreeMap<String, String>,
-    api: Api,
-    nodes: BTreeMap<String, Node>,
-    failures: Vec<Failure>,
 }
 
 pub async fn observe(roll: &Roll<'_>, scope: &Scope, observer: Option<&Observer>) -> Result<Observation> {
@@ -136,132 +100,5 @@ fn pod(found: &k8s::Pod) -> Pod {
         uid: metadata.uid.clone().unwrap_or_default(),
         terminating: metadata.deletion_timestamp.is_some(),
         tolerates_cordon: nodes::tolerates_cordon(found),
-    }
-}
-
-pub fn report(health: &Health) -> Report {
-    let members = health.members.iter().map(|member| MemberReport {
-        cluster: member.cluster.name().to_owned(),
-        failure: (!member.healthy).then(|| member.error.clone().unwrap_or_else(|| "it has no quorum".into())),
-        leader: member.leader,
-        unreachable_peers: member.unreachable_peers.clone(),
-    });
-    Report {
-        machine: health.instance.clone(),
-        stamp: health.time.as_nanosecond(),
-        just_written: health.time.duration_until(Timestamp::now()).unsigned_abs() <= JUST_WRITTEN,
-        members: members.collect(),
-    }
-}
-
-impl Readings<'_> {
-    fn into_world(self) -> World {
-        let instances = self.fleet.instances.iter().into_group_map_by(|instance| &instance.group);
-        let built = self.fleet.groups.iter().map(|group| (group.role, &group.group));
-        // A Master group that has vanished still counts towards quorum, and an instance may outlive its group.
-        let masters = self.roll.cluster.groups_of(Role::Master).map(|group| (group.role, &group.name));
-        let names: BTreeSet<_> =
-            built.chain(masters).chain(self.fleet.instances.iter().map(|i| (i.role, &i.group))).collect();
-        let groups = names
-            .into_iter()
-            .map(|(role, name)| self.group(role, name, instances.get(name).map_or(&[], Vec::as_slice)));
-
-        let live: BTreeSet<&String> = self.fleet.live().map(|instance| &instance.id).collect();
-        let orphans =
-            self.nodes.iter().filter(|(name, node)| (node.tainted || node.cordoned_by_roll) && !live.contains(name));
-        let problems = self.failures.iter().filter(|failure| failure.check.holds_up_a_roll()).map(|failure| Problem {
-            group: failure.group.clone(),
-            machine: failure.machine.clone(),
-            message: failure.message.clone(),
-        });
-        World {
-            groups: groups.collect(),
-            reports: self.health.iter().map(report).collect(),
-            api: self.api.clone(),
-            problems: problems.collect(),
-            orphans: orphans.map(|(name, _)| name.clone()).collect(),
-            workers_held: self.scope.workers_held,
-        }
-    }
-
-    fn group(&self, role: Role, name: &str, instances: &[&Instance]) -> Group {
-        let found = self.fleet.group(name);
-        let desired = found.map_or(0, |found| found.desired);
-        let added = instances.iter().filter(|i| i.growth == Growth::Granted && i.phase != Phase::Terminating).count();
-        let settings = self.roll.cluster.group(name).map(|group| group.rolling_update).unwrap_or_default();
-        let members = self.roll.cluster.etcd.clusters().iter().flat_map(|etcd| {
-            let own = etcd.members.iter().filter(|member| member.group == name);
-            own.map(|member| MemberId { cluster: etcd.kind.name().to_owned(), name: member.name.clone() })
-        });
-        let target_groups = found.map_or(&[][..], |found| &found.target_groups);
-        Group {
-            name: name.to_owned(),
-            role,
-            desired,
-            limits: limits(role, settings, desired.saturating_sub(added)),
-            load_balanced: found.is_some_and(|found| found.load_balanced),
-            members: members.collect(),
-            launch_failure: self.launch_failures.get(name).cloned(),
-            machines: instances.iter().map(|instance| self.machine(instance, target_groups)).collect(),
-        }
-    }
-
-    fn machine(&self, instance: &Instance, target_groups: &[String]) -> Machine {
-        let groups: Vec<_> = target_groups.iter().filter_map(|arn| self.targets.get(arn)).collect();
-        let states: Vec<Option<TargetState>> =
-            groups.iter().map(|targets| targets.get(&instance.id).copied()).collect();
-        let alone = |targets: &&HashMap<String, TargetState>| {
-            targets.iter().filter(|(_, state)| **state == TargetState::Healthy).map(|(id, _)| id).eq([&instance.id])
-        };
-        Machine {
-            id: instance.id.clone(),
-            phase: instance.phase,
-            growth: instance.growth,
-            outdated: self.scope.covers(instance),
-            old_version: instance.version.is_some_and(|version| version < self.roll.cluster.version),
-            unready: self.unready(instance, &states),
-            targets: targets(&states),
-            last_target: instance.role == Role::ApiServer && groups.iter().any(alone),
-            node: self.nodes.get(&instance.id).cloned(),
-        }
-    }
-
-    /// A healthy target proves nothing of a machine, but an API server that is not one gets no requests.
-    fn unready(&self, instance: &Instance, targets: &[Option<TargetState>]) -> Option<String> {
-        let about = |complaint: &str| Some(format!("{} ({}): {complaint}", instance.id, instance.group));
-        let own =
-            |failure: &&Failure| failure.check == Check::Machine && failure.machine.as_ref() == Some(&instance.id);
-        if let Some(failure) = self.failures.iter().find(own) {
-            return Some(failure.message.clone());
-        }
-        if let Some(state) = instance.phase.hindrance() {
-            return about(&format!("the instance is {state}"));
-        }
-        if matches!(self.api, Api::Unreachable(_)) && instance.role.runs_kubelet() {
-            return about("the API cannot say how its node is");
-        }
-        if !instance.role.serves_api() || instance.phase == Phase::Detached {
-            return None;
-        }
-        if targets.iter().any(|state| !matches!(state, Some(TargetState::Healthy | TargetState::Unchecked))) {
-            return about("its load balancer does not count it as healthy");
-        }
-        let current = || self.health.iter().filter(|health| self.fleet.live().any(|live| live.id == health.instance));
-        let listed = |health: &Health| instance.address.is_some_and(|address| health.api_servers.contains(&address));
-        if self.api == Api::Ignored && current().next().is_some() && !current().any(listed) {
-            return about("no Master lists its API server");
-        }
-        None
-    }
-}
-
-fn targets(states: &[Option<TargetState>]) -> Targets {
-    let registered = states.iter().flatten().filter(|&&state| state != TargetState::Draining).count();
-    match registered {
-        _ if states.is_empty() => Targets::None,
-        0 if states.contains(&Some(TargetState::Draining)) => Targets::Draining,
-        0 => Targets::Out,
-        _ if registered == states.len() => Targets::Registered,
-        _ => Targets::Partly,
     }
 }

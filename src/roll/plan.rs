@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::decide::Standing;
 use super::limits::limits;
-use super::observe::{self, Scope};
+use super::readings;
+use super::scope::Scope;
 use super::survey::{self, Survey};
 use crate::aws::clients::Clients;
 use crate::aws::fleet::{Instance, Phase};
@@ -133,7 +134,7 @@ impl Plan {
 
 /// The fleet is in the order of roles and groups already. Masters go by their health, and leftovers first.
 fn sort(machines: &mut [Planned], survey: &Survey, health: &[Health]) {
-    let reports: BTreeMap<_, _> = health.iter().map(|health| (&health.instance, observe::report(health))).collect();
+    let reports: BTreeMap<_, _> = health.iter().map(|health| (&health.instance, readings::report(health))).collect();
     let detached: BTreeSet<&String> =
         survey.fleet.live().filter(|instance| instance.phase == Phase::Detached).map(|instance| &instance.id).collect();
     machines.sort_by_cached_key(|machine| {

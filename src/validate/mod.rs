@@ -5,6 +5,7 @@ mod hosts;
 mod leaders;
 mod machine;
 mod observe;
+mod running;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,8 @@ mod tests;
 use serde::Serialize;
 
 pub use leaders::leaders;
-pub use observe::{Observer, Running};
+pub use observe::Observer;
+pub use running::Running;
 pub use snapshot::Snapshot;
 
 use crate::model::Role;

@@ -1,4 +1,4 @@
-//! Reads a snapshot from the store, from AWS and from the API.
+//! Reads the API, and makes a snapshot of that and of the machines.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +11,7 @@ use serde_json::Value;
 
 use super::hosts;
 use super::snapshot::{Group, Kubernetes, Machine, Member, Snapshot, Workload};
-use crate::aws::clients::Clients;
-use crate::aws::fleet::{self, Fleet, Instance, Phase};
+use crate::aws::fleet::{Fleet, Instance, Phase};
 use crate::config::Health;
 use crate::kube::{self, endpoints};
 use crate::model::Cluster;
@@ -20,53 +19,6 @@ use crate::pki::Authorities;
 use crate::render::addons::STATUS_CONFIG_MAP;
 use crate::state::ClusterState;
 use crate::{render, yaml};
-
-/// A cluster as it was last applied, or as it is stored if it is made of hosts.
-pub struct Running {
-    pub state: ClusterState,
-    pub id: String,
-    pub cluster: Cluster,
-    /// `None` without a cloud.
-    pub clients: Option<Clients>,
-    pub applied: bool,
-    /// The stored spec is newer than the applied one.
-    behind: bool,
-}
-
-impl Running {
-    pub async fn open(state: ClusterState) -> Result<Self> {
-        let (stored, applied) = tokio::try_join!(state.spec(), state.applied())?;
-        let spec = applied.as_ref().map_or(&stored, |applied| &applied.spec);
-        let cluster = state.model(spec)?;
-        let clients = match cluster.aws() {
-            Some(aws) => Some(Box::pin(Clients::new(&aws.region)).await?),
-            None => None,
-        };
-        Ok(Self {
-            id: spec.id.clone(),
-            behind: spec.text != stored.text,
-            applied: applied.is_some(),
-            state,
-            cluster,
-            clients,
-        })
-    }
-
-    /// A warning, if the answer is about an older spec than the stored one.
-    pub fn unapplied_changes(&self) -> Option<String> {
-        let behind = self.clients.is_some() && (self.behind || !self.applied);
-        behind.then(|| "the stored spec has changes that `keelson update cluster --yes` has not applied yet".into())
-    }
-
-    pub async fn snapshot(&self, observer: &Observer) -> Result<Snapshot> {
-        let Some(clients) = &self.clients else { return observer.on_hosts(&self.cluster).await };
-        let kubernetes = async { Ok(observer.kubernetes().await) };
-        let (fleet, health, kubernetes) =
-            tokio::try_join!(fleet::observe_machines(clients, &self.id), self.state.health(), kubernetes)?;
-        let launch_failures = fleet::launch_failures(clients, &fleet).await?;
-        Ok(observer.on_aws(&self.cluster, &fleet, &launch_failures, health, kubernetes))
-    }
-}
 
 pub struct Observer {
     pub client: kube::Client,
@@ -125,7 +77,7 @@ impl Observer {
         self.snapshot(cluster, groups.collect(), fleet.live().map(machine).collect(), Some(health), kubernetes)
     }
 
-    async fn on_hosts(&self, cluster: &Cluster) -> Result<Snapshot> {
+    pub(super) async fn on_hosts(&self, cluster: &Cluster) -> Result<Snapshot> {
         let (kubernetes, machines) = tokio::join!(self.kubernetes(), hosts::machines(cluster, &self.authorities));
         let groups = cluster.groups.iter().map(|group| Group {
             name: group.name.clone(),

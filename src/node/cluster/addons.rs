@@ -13,7 +13,8 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::Term;
-use super::api::{self, Complaints};
+use super::api;
+use super::complaints::Complaints;
 use super::objects::{Applier, Reference};
 use crate::config::Live;
 use crate::model::Version;

@@ -1,4 +1,4 @@
-//! The agent's way to the Kubernetes API, and the pieces that every loop over it shares.
+//! The agent's way to the Kubernetes API.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -48,24 +48,6 @@ pub fn status(error: &anyhow::Error) -> Option<&kube::core::Status> {
 pub fn describe(error: &anyhow::Error) -> String {
     let text = status(error).map_or_else(|| format!("{error:#}"), |status| format!("{error}: {}", status.message));
     text.replace('\n', " ")
-}
-
-/// Logs what keeps a loop from its work once, not at every try.
-#[derive(Default)]
-pub struct Complaints {
-    last: Option<String>,
-}
-
-impl Complaints {
-    /// Hands back the value of a success.
-    pub fn note<T>(&mut self, result: Result<T>) -> Option<T> {
-        let complaint = result.as_ref().err().map(describe);
-        if let Some(text) = complaint.as_ref().filter(|_| complaint != self.last) {
-            tracing::warn!("{text}; trying again");
-        }
-        self.last = complaint;
-        result.ok()
-    }
 }
 
 /// Makes a ConfigMap in `NAMESPACE` hold `data`.

@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use super::api::{self, Complaints};
+use super::api;
+use super::complaints::Complaints;
 use super::mirror::{self, News};
 use crate::model::Role;
 use crate::render::addons::DIRECTORY_CONFIG_MAP;

@@ -2,6 +2,7 @@
 
 mod addons;
 pub mod api;
+pub mod complaints;
 pub mod directory;
 mod lease;
 mod marks;
@@ -22,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use self::api::Complaints;
+use self::complaints::Complaints;
 use self::lease::{Edition, Leadership};
 use crate::config::Live;
 use crate::files::{self, File};

@@ -12,7 +12,8 @@ use kube::{Api, Client, ResourceExt};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
-use super::api::{self, Complaints};
+use super::api;
+use super::complaints::Complaints;
 use super::directory::Directory;
 use super::members::{self, Facts, Member};
 use super::mirror::{self, News};

@@ -10,7 +10,7 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
-use super::cluster::api::Complaints;
+use super::cluster::complaints::Complaints;
 use super::cluster::directory::{self, Latest};
 use super::system::{self, QUICK};
 use crate::model::{Cluster, Group, NetworkPlugin, Node};
