@@ -50,7 +50,6 @@ pub struct Machine {
     pub certificates_expire: Option<Timestamp>,
 }
 
-#[derive(Default)]
 pub struct Kubernetes {
     pub nodes: BTreeMap<String, Node>,
     /// The pods of kube-system, by node.

@@ -15,7 +15,6 @@ const RELIEF: Duration = Duration::from_mins(2);
 const LONGEST_DEREGISTRATION: Duration = Duration::from_hours(1);
 
 /// What one machine needs now.
-#[derive(Default)]
 struct Need {
     action: Option<Action>,
     wait: Option<(Reason, String)>,

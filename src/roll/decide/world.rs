@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::aws::fleet::{Growth, Phase};
 use crate::model::Role;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct World {
     pub groups: Vec<Group>,
     /// The latest report of each Master group. Empty if none was ever published.
@@ -29,10 +29,9 @@ impl World {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Api {
     /// `--cloudonly`: Kubernetes is not asked.
-    #[default]
     Ignored,
     Unreachable(String),
     Observed,
@@ -129,7 +128,7 @@ pub enum Targets {
     Out,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Node {
     pub ready: bool,
     pub tainted: bool,
@@ -139,7 +138,7 @@ pub struct Node {
     pub pods: Option<Vec<Pod>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pod {
     pub namespace: String,
     pub name: String,
