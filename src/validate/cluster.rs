@@ -76,7 +76,7 @@ pub fn member_report<'a>(
 ) -> Result<&'a MemberHealth, String> {
     let unreported = || "has not reported yet; the machine may be booting, or waiting for its volume".to_owned();
     let report = health.iter().find(|report| report.instance == machine.name).ok_or_else(unreported)?;
-    if report.time + REPORT_STALE_AFTER < snapshot.now {
+    if report.time < snapshot.now - REPORT_STALE_AFTER {
         return Err(format!("has not reported since {:.0}; the machine or its keelson-agent is down", report.time));
     }
     report.members.iter().find(|own| own.cluster == member.cluster).ok_or_else(unreported)

@@ -69,7 +69,7 @@ pub(super) fn holder<'a>(snapshot: &'a Snapshot, lease: &Value) -> Result<&'a Ma
     let renewed: Timestamp =
         lease["spec"]["renewTime"].as_str().unwrap_or_default().parse().context("its lease has no time")?;
     let duration = lease["spec"]["leaseDurationSeconds"].as_u64().unwrap_or_default().min(u32::MAX.into());
-    if renewed + Duration::from_secs(duration) + LEASE_GRACE < snapshot.now {
+    if renewed < snapshot.now - Duration::from_secs(duration) - LEASE_GRACE {
         bail!("{hostname} has not renewed its lease since {renewed:.0}");
     }
     let label = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();

@@ -225,3 +225,12 @@ fn a_lease_is_traced_to_its_machine_while_it_is_renewed() {
     assert_eq!(holder("ip-10-0-0-1.ec2.internal_5f0c", "2026-03-01T11:59:58Z"), "i-m");
     assert_eq!(holder("i-m_5f0c", "2026-03-01T11:00:00Z"), "i-m has not renewed its lease since 2026-03-01T11:00:00Z");
 }
+
+#[test]
+fn a_report_or_a_lease_from_the_end_of_time_is_current() {
+    let mut snapshot = healthy();
+    report(&mut snapshot).time = Timestamp::MAX;
+    assert!(judge(&snapshot).etcd[0].healthy);
+    let lease = json!({"holderIdentity": "i-m_5f0c", "renewTime": Timestamp::MAX, "leaseDurationSeconds": u64::MAX});
+    assert_eq!(leaders::holder(&snapshot, &json!({"spec": lease})).unwrap().name, "i-m");
+}
