@@ -16,9 +16,8 @@ use crate::config::Health;
 use crate::kube::{self, endpoints};
 use crate::model::Cluster;
 use crate::pki::Authorities;
-use crate::render::addons::STATUS_CONFIG_MAP;
+use crate::render::addons::{self, STATUS_CONFIG_MAP};
 use crate::state::ClusterState;
-use crate::{render, yaml};
 
 pub struct Observer {
     pub client: kube::Client,
@@ -117,7 +116,7 @@ impl Observer {
 
     async fn read_api(&self) -> Result<Kubernetes> {
         let client = &self.client;
-        let (nodes, pods, workloads, addons, slice, api_services) = tokio::try_join!(
+        let (nodes, pods, workloads, record, slice, api_services) = tokio::try_join!(
             client.nodes(),
             client.list::<Pod>("/api/v1/namespaces/kube-system/pods", None),
             try_join_all(self.workloads.iter().map(|workload| self.read_workload(workload))),
@@ -130,7 +129,7 @@ impl Observer {
             nodes: nodes.into_iter().filter_map(|node| Some((node.metadata.name.clone()?, node))).collect(),
             system_pods: pods.into_iter().into_group_map_by(node_of).into_iter().collect(),
             workloads,
-            addon_failures: addons.map(|status| status["data"]["failures"].as_str().unwrap_or_default().to_owned()),
+            addon_failures: record.map(|record| record["data"]["failures"].as_str().unwrap_or_default().to_owned()),
             endpoints: slice.as_ref().map(endpoints::addresses).unwrap_or_default(),
             api_services,
         })
@@ -162,19 +161,6 @@ fn machine(instance: &Instance) -> Machine {
 }
 
 fn expected_workloads(cluster: &Cluster) -> Result<Vec<Workload>> {
-    let workload = |object: Value| {
-        let kind = object["kind"].as_str().filter(|kind| ["Deployment", "StatefulSet", "DaemonSet"].contains(kind))?;
-        (object["apiVersion"] == "apps/v1").then_some(Workload {
-            kind: kind.to_owned(),
-            namespace: object["metadata"]["namespace"].as_str().unwrap_or("default").to_owned(),
-            name: object["metadata"]["name"].as_str()?.to_owned(),
-            found: None,
-        })
-    };
-    let mut workloads = Vec::new();
-    for file in render::addons::manifests(cluster, cluster.version)? {
-        let documents = yaml::documents(&file.path, &file.text())?;
-        workloads.extend(documents.iter().map(yaml::Node::to_json).filter_map(workload));
-    }
-    Ok(workloads)
+    let objects = addons::objects(&addons::manifests(cluster, cluster.version)?)?;
+    Ok(objects.iter().filter_map(Workload::of).collect())
 }

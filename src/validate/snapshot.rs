@@ -71,6 +71,26 @@ pub struct Workload {
     pub found: Option<Value>,
 }
 
+impl Workload {
+    /// `None` for any other object, and for one whose name the API cannot accept: the Masters report that, and
+    /// asking for it would fail the whole reading.
+    pub fn of(object: &Value) -> Option<Self> {
+        let kind = object["kind"].as_str().filter(|kind| ["Deployment", "StatefulSet", "DaemonSet"].contains(kind))?;
+        let name = object["metadata"]["name"].as_str()?;
+        let namespace = object["metadata"]["namespace"].as_str().filter(|given| !given.is_empty()).unwrap_or("default");
+        let is_name = |text: &str| {
+            text.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && text.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
+        };
+        (object["apiVersion"] == "apps/v1" && is_name(name) && is_name(namespace)).then(|| Self {
+            kind: kind.into(),
+            namespace: namespace.into(),
+            name: name.into(),
+            found: None,
+        })
+    }
+}
+
 impl Snapshot {
     /// The machine that should run a member: the one that reports on it, else the group's.
     pub fn machine_of(&self, member: &Member) -> Option<&Machine> {

@@ -234,3 +234,19 @@ fn a_report_or_a_lease_from_the_end_of_time_is_current() {
     let lease = json!({"holderIdentity": "i-m_5f0c", "renewTime": Timestamp::MAX, "leaseDurationSeconds": u64::MAX});
     assert_eq!(leaders::holder(&snapshot, &json!({"spec": lease})).unwrap().name, "i-m");
 }
+
+#[test]
+fn a_workload_is_sought_where_it_is_applied_and_only_if_it_can_exist() {
+    let sought = |namespace: Option<&str>, name: &str| {
+        let metadata = json!({"namespace": namespace, "name": name});
+        let workload = Workload::of(&json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata}))?;
+        Some(format!("{}/{}", workload.namespace, workload.name))
+    };
+    assert_eq!(sought(Some("shop"), "web-1.2").unwrap(), "shop/web-1.2");
+    for unset in [None, Some("")] {
+        assert_eq!(sought(unset, "web").unwrap(), "default/web");
+    }
+    for bad in ["my web", "web?watch=1", "a/b", "..", "{{name}}"] {
+        assert_eq!(sought(None, bad).or(sought(Some(bad), "web")), None, "{bad}");
+    }
+}
