@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use flate2::bufread::GzDecoder;
 use sha2::{Digest, Sha256};
+use url::{Position, Url};
 
 use crate::node::PATIENCE;
 use crate::node::programs::Program;
@@ -43,8 +44,8 @@ async fn fetch(client: &reqwest::Client, program: &Program) -> Result<File> {
     let (url, checksum_url) = (&program.url, &program.checksum_url);
     let name = url.rsplit('/').next().unwrap_or_default();
     let checksums = client.get(checksum_url).send().await?.error_for_status()?.text().await?;
-    let expected =
-        checksum_of(name, &checksums).with_context(|| format!("{checksum_url} has no SHA-256 for {name}"))?;
+    let expected = checksum_of(name, &checksums)
+        .with_context(|| format!("{} has no SHA-256 for {name}", without_login(checksum_url)))?;
 
     let mut response = client.get(url).send().await?.error_for_status()?;
     // Not in /tmp, which is memory on some images. The file has no name, so an interrupted run leaves nothing.
@@ -55,9 +56,15 @@ async fn fetch(client: &reqwest::Client, program: &Program) -> Result<File> {
         file.write_all(&chunk)?;
     }
     let actual = hex::encode(digest.finalize());
-    ensure!(actual == expected, "{url} has SHA-256 {actual}, but its checksum file says {expected}");
+    ensure!(actual == expected, "{} has SHA-256 {actual}, but its checksum file says {expected}", without_login(url));
     file.rewind()?;
     Ok(file)
+}
+
+/// A mirror's address may hold a password, and the bootstrap's messages go to the machine's console.
+fn without_login(url: &str) -> String {
+    Url::parse(url)
+        .map_or_else(|_| "the download".into(), |url| format!("{}://{}", url.scheme(), &url[Position::BeforeHost..]))
 }
 
 /// Reads a bare digest, or the lines of `sha256sum`, which may stand inside a signed message.
@@ -120,6 +127,12 @@ mod tests {
         {
             assert_eq!(checksum_of("runc.arm64", text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_mirrors_login_is_not_shown() {
+        assert_eq!(without_login("https://me:secret@mirror.test:8443/k8s/runc"), "https://mirror.test:8443/k8s/runc");
+        assert_eq!(without_login("https://mirror.test/a@b"), "https://mirror.test/a@b");
     }
 
     fn archive(entries: &[(&str, u32)]) -> Vec<u8> {
