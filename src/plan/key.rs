@@ -4,31 +4,55 @@ use std::fmt;
 
 use serde::Serialize;
 
-/// In the order of a preview.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub enum Kind {
-    Vpc,
-    InternetGateway,
-    Subnet,
-    ElasticIp,
-    NatGateway,
-    RouteTable,
-    SecurityGroup,
-    IngressRules,
-    Role,
-    InstanceProfile,
-    KeyPair,
-    TargetGroup,
-    LoadBalancer,
-    ClassicLoadBalancer,
-    HostedZone,
-    DnsRecord,
-    Volume,
-    LaunchTemplate,
-    AutoScalingGroup,
-    ScalingPolicy,
-    Instance,
+/// Calls a macro with every kind of resource, in the order of a preview: its shape's name, and the words for it.
+macro_rules! for_each_kind {
+    ($receiver:ident) => {
+        $receiver! {
+            Vpc = "VPC",
+            InternetGateway = "internet gateway",
+            Subnet = "subnet",
+            ElasticIp = "elastic IP",
+            NatGateway = "NAT gateway",
+            RouteTable = "route table",
+            SecurityGroup = "security group",
+            IngressRules = "ingress rules",
+            #[serde(rename = "Role")]
+            IamRole = "IAM role",
+            InstanceProfile = "instance profile",
+            KeyPair = "key pair",
+            TargetGroup = "target group",
+            LoadBalancer = "load balancer",
+            ClassicLoadBalancer = "classic load balancer",
+            HostedZone = "hosted zone",
+            DnsRecord = "DNS record",
+            Volume = "volume",
+            LaunchTemplate = "launch template",
+            AutoScalingGroup = "Auto Scaling group",
+            ScalingPolicy = "scaling policy",
+            Instance = "instance",
+        }
+    };
 }
+pub(crate) use for_each_kind;
+
+macro_rules! kinds {
+    ($($(#[$attribute:meta])* $name:ident = $words:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        pub enum Kind {
+            $($(#[$attribute])* $name),*
+        }
+
+        impl fmt::Display for Kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self {
+                    $(Self::$name => $words),*
+                })
+            }
+        }
+    };
+}
+
+for_each_kind!(kinds);
 
 impl Kind {
     pub fn key(self, name: impl Into<String>) -> Key {
@@ -46,34 +70,6 @@ impl Kind {
     /// Whether it is a machine or launches them. These are made last and deleted first.
     pub fn is_compute(self) -> bool {
         matches!(self, Self::LaunchTemplate | Self::AutoScalingGroup | Self::ScalingPolicy | Self::Instance)
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Vpc => "VPC",
-            Self::InternetGateway => "internet gateway",
-            Self::Subnet => "subnet",
-            Self::ElasticIp => "elastic IP",
-            Self::NatGateway => "NAT gateway",
-            Self::RouteTable => "route table",
-            Self::SecurityGroup => "security group",
-            Self::IngressRules => "ingress rules",
-            Self::Role => "IAM role",
-            Self::InstanceProfile => "instance profile",
-            Self::KeyPair => "key pair",
-            Self::TargetGroup => "target group",
-            Self::LoadBalancer => "load balancer",
-            Self::ClassicLoadBalancer => "classic load balancer",
-            Self::HostedZone => "hosted zone",
-            Self::DnsRecord => "DNS record",
-            Self::Volume => "volume",
-            Self::LaunchTemplate => "launch template",
-            Self::AutoScalingGroup => "Auto Scaling group",
-            Self::ScalingPolicy => "scaling policy",
-            Self::Instance => "instance",
-        })
     }
 }
 

@@ -21,6 +21,7 @@ use serde::Serialize;
 pub use change::{Action, Change, differ};
 pub use groups::{GroupChange, Handover, configs};
 pub use inventory::{Found, Inventory, Machine};
+pub(crate) use key::for_each_kind;
 pub use key::{Key, Kind, Link};
 pub use preview::deletion_text;
 pub use resource::Resource;

@@ -48,7 +48,7 @@ pub use vpc::dns_attributes;
 use super::apply::{Applier, Pass, Step};
 use super::observe::Observer;
 use crate::plan::resource::*;
-use crate::plan::{Change, Found, Tags};
+use crate::plan::{Change, Found, Tags, for_each_kind};
 
 /// `self` is what is wanted, but in `delete` what was found.
 pub trait Managed: Variant + Clone {
@@ -84,7 +84,7 @@ pub trait Managed: Variant + Clone {
 }
 
 macro_rules! dispatch {
-    ($($name:ident),* $(,)?) => {
+    ($($(#[$attribute:meta])* $name:ident = $words:literal,)*) => {
         pub fn observe_all<'a>(observer: &'a Observer<'a>) -> Vec<LocalBoxFuture<'a, Result<Vec<Found>>>> {
             vec![$($name::observe(observer).boxed_local()),*]
         }
@@ -97,7 +97,7 @@ macro_rules! dispatch {
     };
 }
 
-for_each_shape!(dispatch);
+for_each_kind!(dispatch);
 
 /// AWS's own spelling of an optional text, where the SDK's types allow it to be missing.
 fn text(value: Option<impl AsRef<str>>) -> String {

@@ -43,7 +43,7 @@ async fn observe_role(observer: &Observer<'_>, role: Role) -> Result<Option<Foun
     let Some(found) = answer.and_then(|answer| answer.role) else { return Ok(None) };
     let tags = tag_map!(found.tags());
     if !observer.concerns(&tags) {
-        observer.name_is_taken(Kind::Role.key(role.slug()));
+        observer.name_is_taken(Kind::IamRole.key(role.slug()));
         return Ok(None);
     }
     let read = async |policy: String| {

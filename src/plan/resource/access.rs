@@ -2,8 +2,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Shape;
 use super::network::NO_MOVE;
+use crate::plan::Link;
 use crate::plan::fields::Fields;
-use crate::plan::{Kind, Link};
 
 #[derive(Clone, Debug)]
 pub struct SecurityGroup {
@@ -13,8 +13,6 @@ pub struct SecurityGroup {
 }
 
 impl Shape for SecurityGroup {
-    const KIND: Kind = Kind::SecurityGroup;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
         fields.link("in", &self.vpc).fixed(NO_MOVE);
@@ -79,8 +77,6 @@ impl Rule {
 }
 
 impl Shape for IngressRules {
-    const KIND: Kind = Kind::IngressRules;
-
     fn describe(&self, fields: &mut Fields) {
         fields.need(&self.group);
         let rules: Vec<_> = self.rules.iter().map(|rule| rule.text(fields)).collect();
@@ -103,8 +99,6 @@ pub struct IamRole {
 }
 
 impl Shape for IamRole {
-    const KIND: Kind = Kind::Role;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
         fields.text("trust policy", format_args!("{:#}\n", self.trust));
@@ -126,8 +120,6 @@ pub struct InstanceProfile {
 }
 
 impl Shape for InstanceProfile {
-    const KIND: Kind = Kind::InstanceProfile;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
         fields.optional_link("role", self.role.as_ref());
@@ -142,8 +134,6 @@ pub struct KeyPair {
 }
 
 impl Shape for KeyPair {
-    const KIND: Kind = Kind::KeyPair;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
     }

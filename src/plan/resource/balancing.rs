@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 
 use super::Shape;
 use super::network::NO_MOVE;
+use crate::plan::Link;
 use crate::plan::fields::Fields;
-use crate::plan::{Kind, Link};
 
 pub const CROSS_ZONE: &str = "load_balancing.cross_zone.enabled";
 pub const TARGET_ATTRIBUTES: [(&str, &str); 3] = [
@@ -36,8 +36,6 @@ pub struct HealthCheck {
 }
 
 impl Shape for TargetGroup {
-    const KIND: Kind = Kind::TargetGroup;
-
     fn describe(&self, fields: &mut Fields) {
         let HealthCheck { protocol, port, path, interval_seconds, healthy_after, unhealthy_after } = &self.check;
         let path = path.as_ref().map(|path| format!(" {path}")).unwrap_or_default();
@@ -69,8 +67,6 @@ pub struct LoadBalancer {
 }
 
 impl Shape for LoadBalancer {
-    const KIND: Kind = Kind::LoadBalancer;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
         fields.text("scheme", if self.public { "internet-facing" } else { "internal" }).creation_only();
@@ -91,8 +87,6 @@ pub struct ClassicLoadBalancer {
 }
 
 impl Shape for ClassicLoadBalancer {
-    const KIND: Kind = Kind::ClassicLoadBalancer;
-
     fn describe(&self, fields: &mut Fields) {
         fields.links("subnets", &self.subnets);
         fields.links("security groups", &self.security_groups);

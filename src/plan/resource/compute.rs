@@ -5,7 +5,7 @@ use super::Shape;
 use crate::model;
 use crate::plan::fields::Fields;
 use crate::plan::names::digest;
-use crate::plan::{Kind, Link, Tags};
+use crate::plan::{Link, Tags};
 
 /// An EBS volume's settings, with AWS's defaults spelt out so that they compare with what AWS reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,8 +74,6 @@ pub struct Volume {
 }
 
 impl Shape for Volume {
-    const KIND: Kind = Kind::Volume;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("zone", &self.zone).fixed("a volume cannot leave its zone, so the etcd member would lose its data");
         fields.text("size", format_args!("{} GiB", self.disk.size_gib));
@@ -125,8 +123,6 @@ pub struct LaunchTemplate {
 }
 
 impl Shape for LaunchTemplate {
-    const KIND: Kind = Kind::LaunchTemplate;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
         fields.text("description", &self.description);
@@ -190,8 +186,6 @@ pub struct Mixed {
 }
 
 impl Shape for AutoScalingGroup {
-    const KIND: Kind = Kind::AutoScalingGroup;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
         fields.link("launches from", &self.template);
@@ -227,8 +221,6 @@ pub struct ScalingPolicy {
 }
 
 impl Shape for ScalingPolicy {
-    const KIND: Kind = Kind::ScalingPolicy;
-
     fn describe(&self, fields: &mut Fields) {
         fields.link("scales", &self.group);
         fields.text("metric", &self.metric);
@@ -244,8 +236,6 @@ pub struct Instance {
 }
 
 impl Shape for Instance {
-    const KIND: Kind = Kind::Instance;
-
     fn describe(&self, fields: &mut Fields) {
         fields.links("uses", &self.uses);
     }

@@ -11,17 +11,15 @@ pub use compute::*;
 pub use network::*;
 
 use super::fields::Fields;
-use super::{Inventory, Kind};
+use super::{Inventory, Kind, for_each_kind};
 
 pub trait Shape {
-    const KIND: Kind;
-
     /// Lists every setting that keelson keeps as it wants it, and every resource that this one needs.
     fn describe(&self, fields: &mut Fields);
 }
 
 macro_rules! resources {
-    ($($name:ident),* $(,)?) => {
+    ($($(#[$attribute:meta])* $name:ident = $words:literal,)*) => {
         #[derive(Clone, Debug)]
         pub enum Resource {
             $($name(Box<$name>)),*
@@ -30,7 +28,7 @@ macro_rules! resources {
         impl Resource {
             pub fn kind(&self) -> Kind {
                 match self {
-                    $(Self::$name(_) => $name::KIND),*
+                    $(Self::$name(_) => Kind::$name),*
                 }
             }
 
@@ -51,6 +49,8 @@ macro_rules! resources {
             }
 
             impl Variant for $name {
+                const KIND: Kind = Kind::$name;
+
                 fn of(resource: &Resource) -> Option<&Self> {
                     match resource {
                         Resource::$name(shape) => Some(shape),
@@ -64,40 +64,12 @@ macro_rules! resources {
 
 /// Gets a shape back out of a `Resource`.
 pub trait Variant: Shape + Into<Resource> {
+    const KIND: Kind;
+
     fn of(resource: &Resource) -> Option<&Self>;
 }
 
-/// Calls a macro with the name of every shape.
-macro_rules! for_each_shape {
-    ($receiver:ident) => {
-        $receiver!(
-            Vpc,
-            InternetGateway,
-            Subnet,
-            ElasticIp,
-            NatGateway,
-            RouteTable,
-            SecurityGroup,
-            IngressRules,
-            IamRole,
-            InstanceProfile,
-            KeyPair,
-            TargetGroup,
-            LoadBalancer,
-            ClassicLoadBalancer,
-            HostedZone,
-            DnsRecord,
-            Volume,
-            LaunchTemplate,
-            AutoScalingGroup,
-            ScalingPolicy,
-            Instance,
-        );
-    };
-}
-pub(crate) use for_each_shape;
-
-for_each_shape!(resources);
+for_each_kind!(resources);
 
 impl Resource {
     pub(super) fn linked_ids(&self) -> Vec<String> {

@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Shape;
+use crate::plan::Link;
 use crate::plan::fields::Fields;
-use crate::plan::{Kind, Link};
 
 pub const DEFAULT_ROUTE: &str = "0.0.0.0/0";
 pub(super) const NO_MOVE: &str = "a cluster cannot move to another VPC";
@@ -16,8 +16,6 @@ pub struct Vpc {
 }
 
 impl Shape for Vpc {
-    const KIND: Kind = Kind::Vpc;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("range", &self.cidr).fixed("AWS would have to replace the VPC and all that is in it");
         fields.set("additional ranges", &self.additional_cidrs);
@@ -32,8 +30,6 @@ pub struct InternetGateway {
 }
 
 impl Shape for InternetGateway {
-    const KIND: Kind = Kind::InternetGateway;
-
     fn describe(&self, fields: &mut Fields) {
         fields.optional_link("attached to", self.vpc.as_ref());
     }
@@ -49,8 +45,6 @@ pub struct Subnet {
 }
 
 impl Shape for Subnet {
-    const KIND: Kind = Kind::Subnet;
-
     fn describe(&self, fields: &mut Fields) {
         const REASON: &str = "AWS would have to replace the subnet; add one under another name and move groups to it";
         fields.link("in", &self.vpc).fixed(NO_MOVE);
@@ -64,8 +58,6 @@ impl Shape for Subnet {
 pub struct ElasticIp;
 
 impl Shape for ElasticIp {
-    const KIND: Kind = Kind::ElasticIp;
-
     fn describe(&self, _: &mut Fields) {}
 }
 
@@ -78,8 +70,6 @@ pub struct NatGateway {
 }
 
 impl Shape for NatGateway {
-    const KIND: Kind = Kind::NatGateway;
-
     fn describe(&self, fields: &mut Fields) {
         const REASON: &str = "a NAT gateway cannot move; delete it, and the next update makes a new one";
         fields.link("in", &self.subnet).fixed(REASON);
@@ -98,8 +88,6 @@ pub struct RouteTable {
 }
 
 impl Shape for RouteTable {
-    const KIND: Kind = Kind::RouteTable;
-
     fn describe(&self, fields: &mut Fields) {
         fields.link("in", &self.vpc).fixed(NO_MOVE);
         let routes: Vec<_> = self.routes.iter().map(|(to, via)| format!("{to} via {}", fields.need(via))).collect();
@@ -116,8 +104,6 @@ pub struct HostedZone {
 }
 
 impl Shape for HostedZone {
-    const KIND: Kind = Kind::HostedZone;
-
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
         fields.links("private to", &self.vpcs);
@@ -135,8 +121,6 @@ pub struct DnsRecord {
 }
 
 impl Shape for DnsRecord {
-    const KIND: Kind = Kind::DnsRecord;
-
     fn describe(&self, fields: &mut Fields) {
         fields.link("in", &self.zone).creation_only();
         fields.link("alias for", &self.target);

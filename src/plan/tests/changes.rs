@@ -145,3 +145,8 @@ fn the_users_own_user_data_is_not_in_the_plan() {
     let encoded = &wanted::<LaunchTemplate>(&plan, "workers").user_data;
     assert!(!json.contains("hunter2") && !json.contains(&encoded[..40]));
 }
+
+#[test]
+fn json_names_a_role_as_iam_does() {
+    assert_eq!(serde_json::json!(Kind::IamRole.key("node")), serde_json::json!({"kind": "Role", "name": "node"}));
+}
