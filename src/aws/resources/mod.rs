@@ -14,9 +14,11 @@ macro_rules! tag_map {
 }
 
 mod classic_balancer;
-mod dns;
+mod dns_record;
 mod ec2;
 mod elb;
+mod hosted_zone;
+mod ingress_rules;
 mod instance;
 mod key_pair;
 mod launch_template;
@@ -24,6 +26,7 @@ mod load_balancer;
 mod nat;
 mod profile;
 mod role;
+mod route53;
 mod route_table;
 mod scaling_group;
 mod scaling_policy;
@@ -37,8 +40,9 @@ use anyhow::{Result, bail};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
-pub use dns::{link_records, zones_named};
+pub use dns_record::link_records;
 pub use ec2::filter;
+pub use hosted_zone::zones_named;
 pub use instance::{machines, strays};
 pub use load_balancer::describe as describe_balancer;
 pub use profile::name_in;

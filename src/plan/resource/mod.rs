@@ -4,11 +4,13 @@ mod access;
 mod balancing;
 mod compute;
 mod network;
+mod storage;
 
 pub use access::*;
 pub use balancing::*;
 pub use compute::*;
 pub use network::*;
+pub use storage::*;
 
 use super::fields::Fields;
 use super::{Inventory, Kind, for_each_kind};
@@ -84,4 +86,9 @@ impl Resource {
             _ => false,
         }
     }
+}
+
+/// AWS's numbers are signed. Validation keeps a spec's far below the limit.
+pub fn signed(number: u32) -> i32 {
+    number.try_into().unwrap_or(i32::MAX)
 }

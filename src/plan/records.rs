@@ -1,0 +1,42 @@
+//! What a plan writes to the store, in words.
+
+use itertools::Itertools;
+
+use super::Situation;
+use crate::config::{GroupConfig, Live};
+use crate::{diff, render};
+
+pub fn addons_diff(old: &Live, new: &Live) -> String {
+    let (old, new) = (render::addons::redacted(&old.addons), render::addons::redacted(&new.addons));
+    diff::changes(&old, &new).iter().map(diff::FileChange::unified).collect()
+}
+
+pub fn records(situation: &Situation, new_configs: &[GroupConfig], live: Option<&Live>) -> Vec<String> {
+    let store = &situation.store;
+    let agents = situation.agents.iter().filter(|(_, hash)| !store.agent_hashes.contains(*hash));
+    let mut records =
+        agents.map(|(architecture, hash)| format!("the agent for {architecture} ({hash:.12})")).collect_vec();
+    if !new_configs.is_empty() {
+        records.push(format!("the configuration of {}", new_configs.iter().map(|config| &config.group).join(", ")));
+    }
+    match (live, &store.live) {
+        (None, _) => {}
+        (Some(_), None) => records.push("the add-ons and groups that Masters follow".into()),
+        (Some(new), Some(old)) => {
+            let groups = new.groups.iter().chain(&old.groups).map(|group| &group.name).unique();
+            let groups = groups.filter(|name| new.group(name) != old.group(name)).join(", ");
+            let parts = [
+                (new.addons != old.addons, "add-ons".to_owned()),
+                (new.version != old.version, format!("the workers' version, {}", new.version)),
+                (new.zone_id != old.zone_id, "the private zone".to_owned()),
+                (!groups.is_empty(), format!("labels, taints or identities of {groups}")),
+            ];
+            let parts = parts.into_iter().filter(|(changed, _)| *changed).map(|(_, part)| part).join("; ");
+            records.push(format!("what Masters follow without a roll: {parts}"));
+        }
+    }
+    if !store.spec_is_applied {
+        records.push("this spec, as the one that rolls follow".into());
+    }
+    records
+}
