@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::diagnostics::Diagnostics;
 use crate::diff::{self, FileChange};
-use crate::files::{self, File};
+use crate::files;
 use crate::model::{Cluster, Group, Node, Role, Version};
 use crate::node::AgentSettings;
 use crate::pki;
@@ -54,6 +54,7 @@ impl GroupConfig {
         })
     }
 
+    /// Serialises all of it, so a caller that needs the hash often should keep it.
     pub fn hash(&self) -> String {
         files::sha256_hex(&self.to_bytes())
     }
@@ -75,11 +76,10 @@ impl GroupConfig {
         reasons
     }
 
-    /// The unified diff of one node's files, from `old` or from nothing.
-    pub fn diff_since(&self, old: Option<&Self>, sample: &Node) -> Result<String, Diagnostics> {
+    /// The unified diff of one node's files.
+    pub fn diff_since(&self, old: &Self, sample: &Node) -> Result<String, Diagnostics> {
         let shown = |config: &Self| config.template.clone().redacted().files(sample);
-        let before: Vec<File> = old.map(shown).transpose()?.unwrap_or_default();
-        Ok(diff::changes(&before, &shown(self)?).iter().map(FileChange::unified).collect())
+        Ok(diff::changes(&shown(old)?, &shown(self)?).iter().map(FileChange::unified).collect())
     }
 
     /// What changed beside the files, one line for each setting.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::fields::{Fields, Mutability, Value};
 use super::resource::{ATTACHMENTS, AutoScalingGroup, Variant};
-use super::{Desired, Found, Inventory, Key, Kind, Resource, Tags, Wanted};
+use super::{Desired, Found, Inventory, Key, Kind, Machine, Resource, Tags, Wanted};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
@@ -196,10 +196,9 @@ fn is_empty(value: &Value) -> bool {
 /// What the machines that stay depend on, directly or not.
 fn used_by_machines(wanted: &Wanted, inventory: &Inventory) -> BTreeSet<Key> {
     let mut direct = Fields::new(inventory);
-    for machine in &inventory.machines {
-        if wanted.resources.contains_key(&Kind::AutoScalingGroup.key(&machine.group)) {
-            direct.links("", &machine.uses);
-        }
+    let stays = |machine: &&Machine| wanted.resources.contains_key(&Kind::AutoScalingGroup.key(&machine.group));
+    for link in inventory.machines.iter().filter(stays).flat_map(|machine| &machine.uses) {
+        direct.need(link);
     }
     let mut used = BTreeSet::new();
     // What is wanted is about to lose its links to what is not.

@@ -1,7 +1,7 @@
 //! What a plan means for each instance group's machines.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -13,7 +13,7 @@ use super::wanted::launch_settings;
 use super::{BootImage, Change, Inventory, Kind, Launch, Link, Machine, Situation, Wanted};
 use crate::config::{GroupConfig, Live};
 use crate::layout::tags;
-use crate::model::{Aws, Cluster, Role};
+use crate::model::{Aws, Cluster, Group, Role};
 use crate::render::machine::{UserData, user_data};
 
 /// Only for a group whose configuration changes, or that has machines to replace or remove.
@@ -54,15 +54,16 @@ pub fn configs(
         .collect()
 }
 
+/// By group. Hashing a configuration is costly, so the rest of the plan takes each hash from here.
 pub(super) fn launches(
     cluster: &Cluster,
     aws: &Aws,
     configs: &[GroupConfig],
     situation: &Situation,
 ) -> Result<BTreeMap<String, Launch>> {
-    let folder = situation.store.location.to_string();
+    let (folder, groups) = (situation.store.location.to_string(), by_name(cluster));
     let launch = |config: &GroupConfig| {
-        let machines = cluster.group(&config.group).and_then(|group| group.machines()).context("it is not on AWS")?;
+        let machines = groups.get(&*config.group).and_then(|group| group.machines()).context("it is not on AWS")?;
         let image = situation.images.get(&config.group).context("it has no image")?;
         let config_hash = config.hash();
         let user_data = user_data(&UserData {
@@ -87,8 +88,9 @@ pub(super) fn live(cluster: &Cluster, wanted: &Wanted, situation: &Situation) ->
     let Situation { identity, inventory, shared, .. } = situation;
     let mut live = Live::new(cluster, &identity.id, inventory.worker_version(cluster.version))?;
     live.zone_id = inventory.id(&Kind::HostedZone.key(PRIVATE_ZONE)).map(Into::into);
+    let groups = by_name(cluster);
     for group in &mut live.groups {
-        let profile = cluster.group(&group.name).and_then(|group| group.machines()?.instance_profile.as_ref());
+        let profile = groups.get(&*group.name).and_then(|group| group.machines()?.instance_profile.as_ref());
         group.iam_role = match profile {
             Some(arn) => shared.profile_roles.get(arn).cloned(),
             None => Some(role_name(&identity.name, &identity.id, group.role)),
@@ -101,48 +103,61 @@ pub(super) fn live(cluster: &Cluster, wanted: &Wanted, situation: &Situation) ->
 pub(super) fn changes(
     cluster: &Cluster,
     configs: &[GroupConfig],
+    launches: &BTreeMap<String, Launch>,
     wanted: &Wanted,
     situation: &Situation,
 ) -> Result<Vec<GroupChange>> {
-    let inventory = &situation.inventory;
+    let (inventory, groups) = (&situation.inventory, by_name(cluster));
+    let running = inventory.machines.iter().filter(|machine| !machine.shutting_down);
+    let mut running = running.into_group_map_by(|&machine| machine.group.as_str());
     let mut changes = Vec::new();
     for config in configs {
-        let (name, hash) = (&config.group, Some(config.hash()));
+        let name = config.group.as_str();
+        let is_current = |machine: &Machine| machine.config_hash.as_ref() == Some(&launches[name].config_hash);
+        let machines = running.remove(name).unwrap_or_default();
         let max_size = scaling_group(wanted, name).map_or(0, |scaling| scaling.max_size);
-        let remove = surplus(inventory, name, max_size, &hash);
-        let outdated = inventory.machines_of(name).filter(|m| m.config_hash != hash && !remove.contains(&m.id));
-        let mut change = GroupChange { group: name.clone(), replace: outdated.count(), remove, ..Default::default() };
-        let sample = cluster.group(name).and_then(|group| cluster.nodes_of(group).pop());
+        // Under an unchanged maximum, extra machines are AWS's rebalancing, which ends by itself.
+        let shrinking = inventory.shape::<AutoScalingGroup>(name).filter(|found| found.desired > max_size);
+        let leaving = shrinking.map(|found| surplus(found, &machines, max_size, is_current)).unwrap_or_default();
+        let outdated = |machines: &[&Machine]| machines.iter().filter(|machine| !is_current(machine)).count();
+        let mut change = GroupChange {
+            group: name.into(),
+            replace: outdated(&machines) - outdated(&leaving),
+            remove: leaving.iter().map(|machine| machine.id.clone()).collect(),
+            ..Default::default()
+        };
+        let sample = groups.get(name).and_then(|group| cluster.nodes_of(group).pop());
         if let (Some(old), Some(sample)) = (situation.store.outgoing.get(name), sample) {
             change.settings = config.setting_changes(old);
-            change.files_diff = config.diff_since(Some(old), &sample)?;
+            change.files_diff = config.diff_since(old, &sample)?;
         }
         changes.push(change);
     }
-    let deleted = inventory.machines.iter().map(|machine| &machine.group).filter(|name| cluster.group(name).is_none());
-    for name in deleted.sorted().dedup() {
-        let remove = inventory.machines_of(name).map(|machine| machine.id.clone()).sorted().collect();
-        changes.push(GroupChange { group: name.clone(), remove, ..Default::default() });
+    let deleted = running.into_iter().filter(|(name, _)| !groups.contains_key(name));
+    for (name, machines) in deleted.sorted_by_key(|(name, _)| *name) {
+        let remove = machines.iter().map(|machine| machine.id.clone()).sorted().collect();
+        changes.push(GroupChange { group: name.into(), remove, ..Default::default() });
     }
     changes.retain(|c| c.replace > 0 || !c.remove.is_empty() || !c.settings.is_empty() || !c.files_diff.is_empty());
     Ok(changes)
 }
 
 /// The machines above a group's new maximum: outdated ones first, and from the fullest zone.
-fn surplus(inventory: &Inventory, group: &str, max_size: i32, hash: &Option<String>) -> Vec<String> {
-    // Under an unchanged maximum, extra machines are AWS's rebalancing, which ends by itself.
-    let Some(found) = inventory.shape::<AutoScalingGroup>(group).filter(|found| found.desired > max_size) else {
-        return Vec::new();
-    };
-    let mut staying: Vec<&Machine> = inventory.machines_of(group).filter(|m| found.members.contains(&m.id)).collect();
-    let mut surplus = Vec::new();
-    while staying.len() > usize::try_from(max_size).unwrap_or_default() {
-        let sizes = staying.iter().counts_by(|machine| machine.zone.clone());
-        let rank = |m: &&Machine| (m.config_hash == *hash, Reverse(sizes[&m.zone]), m.id.clone());
-        let Some(next) = staying.iter().position_min_by_key(rank) else { break };
-        surplus.push(staying.swap_remove(next).id.clone());
-    }
-    surplus
+fn surplus<'a>(
+    group: &AutoScalingGroup,
+    machines: &[&'a Machine],
+    max_size: i32,
+    is_current: impl Fn(&Machine) -> bool,
+) -> Vec<&'a Machine> {
+    let ids: HashSet<&String> = group.members.iter().collect();
+    let mut members = machines.iter().copied().filter(|machine| ids.contains(&machine.id)).collect_vec();
+    let count = members.len().saturating_sub(usize::try_from(max_size).unwrap_or_default());
+    // The last of each zone is its next to go.
+    members.sort_by_key(|&machine| Reverse((is_current(machine), &machine.id)));
+    let mut zones = members.into_iter().into_group_map_by(|&machine| &machine.zone);
+    let rank = |zone: &[&'a Machine]| zone.last().map(|&next| (is_current(next), Reverse(zone.len()), &next.id));
+    let take = || zones.values_mut().filter(|zone| !zone.is_empty()).min_by_key(|zone| rank(zone))?.pop();
+    std::iter::from_fn(take).take(count).collect()
 }
 
 pub(super) fn handover(changes: &[Change], wanted: &Wanted, inventory: &Inventory) -> Option<Handover> {
@@ -159,6 +174,10 @@ pub(super) fn handover(changes: &[Change], wanted: &Wanted, inventory: &Inventor
         wanted.resources.iter().filter(|(_, desired)| AutoScalingGroup::of(&desired.resource).is_some_and(serves));
     let to = groups.map(|(key, _)| key.name.clone()).collect_vec();
     (!to.is_empty() && changes.iter().any(leaves)).then_some(Handover { to })
+}
+
+fn by_name(cluster: &Cluster) -> HashMap<&str, &Group> {
+    cluster.groups.iter().map(|group| (group.name.as_str(), group)).collect()
 }
 
 fn scaling_group<'a>(wanted: &'a Wanted, group: &str) -> Option<&'a AutoScalingGroup> {

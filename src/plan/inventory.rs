@@ -79,10 +79,6 @@ impl Inventory {
         self.resources.values()
     }
 
-    pub fn machines_of<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Machine> {
-        self.machines.iter().filter(move |machine| machine.group == group && !machine.shutting_down)
-    }
-
     pub fn shape<T: Variant>(&self, name: &str) -> Option<&T> {
         T::of(&self.get(&T::KIND.key(name))?.resource)
     }

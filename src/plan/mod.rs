@@ -111,7 +111,7 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
     let wanted = wanted::wanted(&inputs);
     let difference = change::difference(&wanted, inventory);
 
-    let refusals = difference.refusals.into_iter().chain(wanted.problems.clone()).collect_vec();
+    let refusals = difference.refusals.into_iter().chain(wanted.problems.iter().cloned()).collect_vec();
     if !refusals.is_empty() {
         bail!("the spec of {} cannot be applied; nothing was changed\n  {}", cluster.name, refusals.join("\n  "));
     }
@@ -131,13 +131,13 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
 
     let live = Some(groups::live(cluster, &wanted, situation)?).filter(|live| Some(live) != store.live.as_ref());
     let addons_diff = live.iter().zip(&store.live).map(|(new, old)| addons_diff(old, new)).collect();
-    let new_configs = configs.iter().filter(|config| !store.config_hashes.contains(&config.hash())).cloned();
-    let new_configs = new_configs.collect_vec();
+    let is_stored = |config: &GroupConfig| store.config_hashes.contains(&launches[&config.group].config_hash);
+    let new_configs = configs.iter().filter(|config| !is_stored(config)).cloned().collect_vec();
     Ok(Plan {
         format_version: 1,
         cluster: cluster.name.clone(),
         cluster_id: identity.id.clone(),
-        groups: groups::changes(cluster, configs, &wanted, situation)?,
+        groups: groups::changes(cluster, configs, &launches, &wanted, situation)?,
         handover: groups::handover(&difference.changes, &wanted, inventory),
         changes: difference.changes,
         records: records(situation, &new_configs, live.as_ref()),

@@ -1,5 +1,7 @@
 //! What a plan writes to the store, in words.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::Situation;
@@ -24,7 +26,9 @@ pub fn records(situation: &Situation, new_configs: &[GroupConfig], live: Option<
         (Some(_), None) => records.push("the add-ons and groups that Masters follow".into()),
         (Some(new), Some(old)) => {
             let groups = new.groups.iter().chain(&old.groups).map(|group| &group.name).unique();
-            let groups = groups.filter(|name| new.group(name) != old.group(name)).join(", ");
+            let [after, before] =
+                [new, old].map(|live| live.groups.iter().map(|group| (&group.name, group)).collect::<HashMap<_, _>>());
+            let groups = groups.filter(|name| after.get(name) != before.get(name)).join(", ");
             let parts = [
                 (new.addons != old.addons, "add-ons".to_owned()),
                 (new.version != old.version, format!("the workers' version, {}", new.version)),

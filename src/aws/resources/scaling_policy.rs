@@ -1,5 +1,8 @@
+use std::collections::HashMap;
+
 use anyhow::Result;
 use aws_sdk_autoscaling::types::{self, PredefinedMetricSpecification, TargetTrackingConfiguration};
+use itertools::Itertools;
 
 use super::{Managed, text};
 use crate::aws::apply::Step;
@@ -10,18 +13,18 @@ use crate::plan::{Found, Kind, Link, Tags};
 
 const TARGET_TRACKING: &str = "TargetTrackingScaling";
 
-pub async fn list(observer: &Observer<'_>) -> Result<Vec<types::ScalingPolicy>> {
+/// The account's policies, by the name of their group.
+pub type Policies = HashMap<String, Vec<types::ScalingPolicy>>;
+
+pub async fn list(observer: &Observer<'_>) -> Result<Policies> {
     let request = observer.aws.autoscaling.describe_policies().policy_types(TARGET_TRACKING).max_records(50);
-    all!(request, "scaling policies")
+    Ok(all!(request, "scaling policies")?.into_iter().into_group_map_by(|one| text(one.auto_scaling_group_name())))
 }
 
 /// keelson's policy on this group. Policies of other names are the operator's.
-pub fn of(group: &Found, policies: &[types::ScalingPolicy]) -> Option<Found> {
+pub fn of(group: &Found, policies: &Policies) -> Option<Found> {
     let name = Identity::policy_name(&group.id);
-    let is_it = |policy: &&types::ScalingPolicy| {
-        policy.policy_name() == Some(&name) && policy.auto_scaling_group_name() == Some(&group.id)
-    };
-    let policy = policies.iter().find(is_it)?;
+    let policy = policies.get(&group.id)?.iter().find(|policy| policy.policy_name() == Some(&name))?;
     let tracking = policy.target_tracking_configuration();
     let shape = ScalingPolicy {
         name: name.clone(),

@@ -59,6 +59,21 @@ fn shrinking_removes_outdated_machines_first_and_lowers_the_maximum_last() {
 }
 
 #[test]
+fn a_large_group_shrinks_evenly_over_its_zones() {
+    let sized =
+        |size: usize| edited(FOUR_ROLES, "minSize: 3\n  maxSize: 6", &format!("minSize: {size}\n  maxSize: {size}"));
+    let (found, mut machines) = built(&sized(2000));
+    // All of the first zone's are out of date: they go first, and the other two zones share the rest.
+    let is_worker = |machine: &&mut Machine| machine.group == "workers";
+    machines.iter_mut().filter(is_worker).step_by(3).for_each(|machine| machine.config_hash = None);
+    let plan = try_plan(&sized(30), Inventory::new(found, machines.clone())).unwrap();
+    let leaving: BTreeSet<&String> = plan.groups[0].remove.iter().collect();
+    machines.retain(|machine| machine.group == "workers" && !leaving.contains(&machine.id));
+    assert_eq!(machines.iter().counts_by(|machine| &machine.zone).into_values().collect_vec(), [15, 15]);
+    assert_eq!(plan.machines_to_replace(), 0);
+}
+
+#[test]
 fn the_tier_takes_over_outside_traffic_and_gives_it_back() {
     let masters_only = without_group(FOUR_ROLES, "api");
     assert!(!fresh(&masters_only).text().contains("apiserver"));
