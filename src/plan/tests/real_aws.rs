@@ -35,6 +35,22 @@ fn settings_that_moto_only_stores_are_right() {
 }
 
 #[test]
+fn cpu_credits_are_sent_only_for_burstable_types() {
+    let mixed = |types: &str| format!("m6i.xlarge\n  mixedInstancesPolicy: {{instances: [{types}]}}");
+    for (types, sent) in [
+        ("t3a.large".to_owned(), true),
+        ("m6i.xlarge".to_owned(), false),
+        ("trn1.2xlarge".to_owned(), false),
+        (mixed("m6i.xlarge, t3.xlarge"), true),
+        (mixed("m6i.xlarge, m5.xlarge"), false),
+    ] {
+        let plan = fresh(&edited(FOUR_ROLES, "m6i.xlarge", &format!("{types}\n  cpuCredits: standard")));
+        assert_eq!(wanted::<LaunchTemplate>(&plan, "api").cpu_credits.is_some(), sent, "{types}");
+        assert_eq!(plan.warnings.iter().any(|warning| warning.contains("cpuCredits")), !sent, "{types}");
+    }
+}
+
+#[test]
 fn arns_are_in_the_regions_partition() {
     for (region, partition) in [("cn-north-1", "aws-cn"), ("us-gov-west-1", "aws-us-gov")] {
         let json = serde_json::to_string(&fresh(&FOUR_ROLES.replace("us-east-1", region))).unwrap();

@@ -39,7 +39,7 @@ pub fn launch_settings(aws: &Aws, machines: &Machines, image: &str) -> BTreeMap<
         ("securityGroupOverride", machines.security_group_override.clone().unwrap_or_default()),
         ("iam.profile", machines.instance_profile.clone().unwrap_or_default()),
         ("sshKey", ssh_key.unwrap_or_default()),
-        ("cpuCredits", machines.cpu_credits.clone().unwrap_or_default()),
+        ("cpuCredits", cpu_credits(machines).unwrap_or_default()),
         ("detailedInstanceMonitoring", if machines.detailed_monitoring { "true" } else { "" }.into()),
         ("instanceMetadata.httpPutResponseHopLimit", machines.metadata_hop_limit.to_string()),
         ("additionalUserData", user_data.format(", ").to_string()),
@@ -100,7 +100,7 @@ impl Builder<'_> {
             requires_imdsv2: true,
             metadata_hop_limit: signed(machines.metadata_hop_limit),
             detailed_monitoring: machines.detailed_monitoring,
-            cpu_credits: machines.cpu_credits.clone(),
+            cpu_credits: cpu_credits(machines),
             // With mixed instances, the Auto Scaling group chooses the market.
             spot_max_price: machines.max_price.clone().filter(|_| machines.mixed_instances.is_none()),
             user_data: BASE64_STANDARD.encode(&launch.user_data),
@@ -112,6 +112,10 @@ impl Builder<'_> {
                 .chain(identity.cluster_tags(&group.name))
                 .collect(),
         };
+        if template.cpu_credits != machines.cpu_credits {
+            let name = &group.name;
+            self.wanted.warnings.push(format!("cpuCredits has no effect on group {name}, which has no burstable type"));
+        }
         self.add_tagged(&group.name, template.into(), tags)
     }
 
@@ -161,6 +165,19 @@ fn public_ip(aws: &Aws, machines: &Machines) -> Option<bool> {
     subnets.all(|subnet| subnet.kind != SubnetKind::Private).then(|| machines.associate_public_ip.unwrap_or(true))
 }
 
+fn launched_types(machines: &Machines) -> &[String] {
+    match &machines.mixed_instances {
+        Some(policy) if !policy.instances.is_empty() => &policy.instances,
+        _ => std::slice::from_ref(&machines.machine_type),
+    }
+}
+
+/// Only the T families from t2 on have credits. EC2 stores the setting for any type, and may then refuse the launch.
+fn cpu_credits(machines: &Machines) -> Option<String> {
+    let is_burstable = |name: &String| matches!(name.as_bytes(), [b't', b'2'..=b'9', ..]);
+    machines.cpu_credits.clone().filter(|_| launched_types(machines).iter().any(is_burstable))
+}
+
 fn extra_devices(machines: &Machines) -> impl Iterator<Item = Device> {
     machines.extra_volumes.iter().map(|extra| Device {
         name: extra.device.clone(),
@@ -174,10 +191,8 @@ fn mixed(policy: &MixedInstances, machines: &Machines) -> Mixed {
     const POOLED: &str = "lowest-price";
     let default_strategy = if policy.spot_instance_pools.is_some() { POOLED } else { "price-capacity-optimized" };
     let spot_strategy = policy.spot_allocation_strategy.as_deref().unwrap_or(default_strategy);
-    let types =
-        if policy.instances.is_empty() { std::slice::from_ref(&machines.machine_type) } else { &policy.instances };
     Mixed {
-        machine_types: types.iter().unique().cloned().collect(),
+        machine_types: launched_types(machines).iter().unique().cloned().collect(),
         on_demand_base: policy.on_demand_base.map_or(0, signed),
         on_demand_percent: policy.on_demand_above_base.map_or(100, signed),
         on_demand_strategy: policy.on_demand_allocation_strategy.clone().unwrap_or_else(|| "prioritized".into()),
