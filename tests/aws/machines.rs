@@ -48,6 +48,21 @@ fn machine_settings_reach_aws_and_read_back_the_same() {
 }
 
 #[test]
+fn an_empty_spot_price_is_sent_only_to_remove_one() {
+    let moto = Moto::start();
+    let price =
+        || scaling_group(&moto, "workers")["MixedInstancesPolicy"]["InstancesDistribution"]["SpotMaxPrice"].take();
+    let spec = edited(SMALL, "maxSize: 2", "maxSize: 2\n  mixedInstancesPolicy: {instances: [m6i.large, m5.large]}");
+    let cluster = Cluster::stored(&moto, &spec);
+    cluster.apply();
+    assert_eq!(price(), json!(null));
+    cluster.replace(&edited(&spec, "maxSize: 2", "maxSize: 2\n  maxPrice: '0.2'")).apply();
+    assert_eq!(price(), "0.2");
+    cluster.replace(&spec).apply();
+    assert_eq!(price(), "");
+}
+
+#[test]
 fn the_longest_name_works_and_a_longer_one_is_refused() {
     let moto = Moto::start();
     let (keelson, name) = (Keelson::on(&moto), [&"a".repeat(60)[..], &"b".repeat(60), &"c".repeat(28)].join("."));

@@ -57,8 +57,8 @@ fn read(group: &types::AutoScalingGroup) -> AutoScalingGroup {
 
 /// Creating and updating take the same parameters. Neither sets the desired capacity.
 macro_rules! with_settings {
-    ($request:expr, $group:expr, $step:expr) => {{
-        let (template, mixed) = $group.launch_source($step)?;
+    ($request:expr, $group:expr, $no_price:expr, $step:expr) => {{
+        let (template, mixed) = $group.launch_source($no_price, $step)?;
         $request
             .auto_scaling_group_name(&$group.name)
             .set_launch_template(template)
@@ -73,8 +73,10 @@ macro_rules! with_settings {
 }
 
 impl AutoScalingGroup {
+    /// `no_price` is what to send for a group without a spot price.
     fn launch_source(
         &self,
+        no_price: Option<String>,
         step: &Step<'_>,
     ) -> Result<(Option<LaunchTemplateSpecification>, Option<MixedInstancesPolicy>)> {
         let template = LaunchTemplateSpecification::builder().launch_template_id(step.id(&self.template)?);
@@ -89,15 +91,15 @@ impl AutoScalingGroup {
             .on_demand_allocation_strategy(&mixed.on_demand_strategy)
             .spot_allocation_strategy(&mixed.spot_strategy)
             .set_spot_instance_pools(mixed.spot_pools)
-            // An empty price removes an earlier one.
-            .spot_max_price(mixed.spot_max_price.clone().unwrap_or_default());
+            .set_spot_max_price(mixed.spot_max_price.clone().or(no_price));
         let policy =
             MixedInstancesPolicy::builder().launch_template(source.set_overrides(Some(overrides.collect())).build());
         Ok((None, Some(policy.instances_distribution(distribution.build()).build())))
     }
 
     async fn configure(&self, step: &Step<'_>) -> Result<()> {
-        let request = with_settings!(step.aws.autoscaling.update_auto_scaling_group(), self, step);
+        // An empty price removes an earlier one.
+        let request = with_settings!(step.aws.autoscaling.update_auto_scaling_group(), self, Some(String::new()), step);
         repeat!(request.max_instance_lifetime(self.max_lifetime_seconds)).map(drop)
     }
 
@@ -137,7 +139,7 @@ impl Managed for AutoScalingGroup {
     }
 
     async fn create(&self, step: &Step<'_>) -> Result<(String, Self)> {
-        let request = with_settings!(step.aws.autoscaling.create_auto_scaling_group(), self, step)
+        let request = with_settings!(step.aws.autoscaling.create_auto_scaling_group(), self, None, step)
             .set_max_instance_lifetime(Some(self.max_lifetime_seconds).filter(|seconds| *seconds > 0))
             .set_target_group_arns(Some(Vec::from_iter(step.ids(&self.target_groups)?)).filter(|arns| !arns.is_empty()))
             .set_tags(self.tag_list(step.tags.iter().map(|(key, value)| (key, Some(value)))));
