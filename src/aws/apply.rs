@@ -2,25 +2,21 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use itertools::Itertools;
 
-use super::clients::{AwsError, Clients};
+use super::clients::Clients;
 use super::observe::Observer;
 use super::resources::{self, Managed};
-use super::send::{delays, is_clash, is_unanswered};
+use super::send::unless_done;
 use crate::cli::ui::Ui;
-use crate::plan::{Action, Change, Desired, Found, Inventory, Key, Link, Tags, differ};
+use crate::plan::{Action, Change, Desired, Found, Inventory, Key, Link, Resource, Tags, differ};
 
 /// Well below the bursts that AWS allows an account.
 const CONCURRENCY: usize = 24;
-const CREATE_ATTEMPTS: usize = 10;
-/// Gives AWS time to list what a request with a lost reply has made.
-const LISTING_DELAY: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
@@ -146,27 +142,13 @@ impl<'a> Applier<'a> {
         }
     }
 
-    /// After a request whose fate is unknown, looks for the resource before it asks again.
     async fn create<T: Managed>(&self, wanted: &Desired, step: &Step<'_>) -> Result<Found> {
-        let mut delays = delays().take(CREATE_ATTEMPTS);
-        let mut unsure = false;
-        loop {
-            let error = match shape::<T>(&wanted.resource)?.create(step).await {
-                Ok((id, bare)) => {
-                    return Ok(Found { key: step.key.clone(), id, resource: bare.into(), tags: wanted.tags.clone() });
-                }
-                Err(error) => error,
-            };
-            // A clash after that is with the first request's work, which AWS does not list yet.
-            unsure = AwsError::of(&error).is_some_and(|error| is_unanswered(error) || (unsure && is_clash(error)));
-            match delays.next().filter(|_| unsure) {
-                Some(delay) => tokio::time::sleep(LISTING_DELAY + delay).await,
-                None => return Err(error),
-            }
-            if let Some(found) = T::observe(self.observer).await?.into_iter().find(|found| found.key == *step.key) {
-                return Ok(found);
-            }
-        }
+        let make = async || {
+            let (id, bare) = shape::<T>(&wanted.resource)?.create(step).await?;
+            Ok(Found { key: step.key.clone(), id, resource: bare.into(), tags: wanted.tags.clone() })
+        };
+        let look = async || Ok(T::observe(self.observer).await?.into_iter().find(|found| found.key == *step.key));
+        unless_done(make, look).await
     }
 
     /// Tags come last, so that a launch template never names a configuration that it does not launch yet.
@@ -188,7 +170,7 @@ impl<'a> Applier<'a> {
     }
 }
 
-fn shape<T: Managed>(resource: &crate::plan::Resource) -> Result<&T> {
+fn shape<T: Managed>(resource: &Resource) -> Result<&T> {
     T::of(resource).with_context(|| format!("a {} is no {}", resource.kind(), T::KIND))
 }
 

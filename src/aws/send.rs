@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 
 use super::clients::{AwsError, Clients};
 
-/// For a request that makes something: when its fate is unknown, it is not sent again. See `is_unanswered`.
+/// For a request that makes something: when its fate is unknown, it is not sent again. See `unless_done`.
 macro_rules! once {
     ($request:expr) => {
         send!($request, Once)
@@ -65,6 +65,9 @@ pub enum Mode {
 }
 
 const MINUTE: Duration = Duration::from_secs(60);
+const UNSURE_ATTEMPTS: usize = 10;
+/// Gives AWS time to list what a request with a lost reply has done.
+const LISTING_DELAY: Duration = Duration::from_secs(2);
 
 impl Clients {
     /// The SDK would send a request again after a lost reply, and so make a second VPC.
@@ -80,6 +83,7 @@ impl Clients {
             ec2: aws_sdk_ec2,
             autoscaling: aws_sdk_autoscaling,
             elb: aws_sdk_elasticloadbalancingv2,
+            classic_elb: aws_sdk_elasticloadbalancing,
             iam: aws_sdk_iam,
             route53: aws_sdk_route53
         );
@@ -102,6 +106,31 @@ where
     }
 }
 
+/// For work that must not be done twice. After an `attempt` whose fate is unknown, it tries again only if `look` does
+/// not find the result.
+pub async fn unless_done<T>(
+    attempt: impl AsyncFn() -> Result<T>,
+    look: impl AsyncFn() -> Result<Option<T>>,
+) -> Result<T> {
+    let mut delays = delays().take(UNSURE_ATTEMPTS);
+    let mut unsure = false;
+    loop {
+        let error = match attempt().await {
+            Ok(result) => return Ok(result),
+            Err(error) => error,
+        };
+        // A clash after that is with the first request's work, which AWS does not list yet.
+        unsure = AwsError::of(&error).is_some_and(|error| is_unanswered(error) || (unsure && is_clash(error)));
+        match delays.next().filter(|_| unsure) {
+            Some(delay) => sleep(LISTING_DELAY + delay).await,
+            None => return Err(error),
+        }
+        if let Some(result) = look().await? {
+            return Ok(result);
+        }
+    }
+}
+
 pub fn unless<T>(result: Result<T>, harmless: fn(&AwsError) -> bool) -> Result<()> {
     match result {
         Err(error) if !AwsError::of(&error).is_some_and(harmless) => Err(error),
@@ -109,7 +138,7 @@ pub fn unless<T>(result: Result<T>, harmless: fn(&AwsError) -> bool) -> Result<(
     }
 }
 
-pub fn delays() -> impl Iterator<Item = Duration> {
+fn delays() -> impl Iterator<Item = Duration> {
     let growing = ExponentialBuilder::new().with_min_delay(Duration::from_millis(100));
     growing.with_max_delay(Duration::from_secs(5)).without_max_times().with_jitter().build()
 }
@@ -172,14 +201,16 @@ fn is_busy(error: &AwsError) -> bool {
 }
 
 /// The request may or may not have been carried out.
-pub fn is_unanswered(error: &AwsError) -> bool {
+fn is_unanswered(error: &AwsError) -> bool {
     // A reply that broke off has a good status and no code.
     let unusable = |status: u16| status >= 500 || (error.code.is_empty() && status < 400);
     !is_busy(error) && (error.status.is_none_or(unusable) || error.code == "RequestTimeout")
 }
 
-pub fn is_clash(error: &AwsError) -> bool {
-    ["AlreadyExists", "Duplicate", "Conflict"].iter().any(|word| error.code.contains(word))
+fn is_clash(error: &AwsError) -> bool {
+    ["AlreadyExists", "Duplicate", "Conflict", "IncorrectModificationState", "ModificationRateExceeded"]
+        .iter()
+        .any(|word| error.code.contains(word))
 }
 
 pub fn is_missing(error: &AwsError) -> bool {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::support::{Keelson, Moto, Proxy};
+use crate::support::{Keelson, Moto, Proxy, edited};
 use crate::{APPLY, SMALL, account, created};
 
 /// What an undisturbed update makes. It is deleted again, and the spec stored anew.
@@ -42,6 +42,24 @@ fn update_and_delete_converge_through_faults_with_no_duplicate() {
     for fault in ["(throttled)", "(failed)", "(lost)", "(paged)", "NotFound)"] {
         assert!(calls.iter().any(|call| call.ends_with(fault)), "the proxy never brought {fault}");
     }
+}
+
+/// EC2 would refuse the second request, and moto does not.
+#[test]
+fn a_volume_is_modified_once_though_the_reply_is_lost() {
+    let moto = Moto::start();
+    let keelson = created(&moto, SMALL);
+    keelson.sh(APPLY).succeeds();
+    keelson.write("larger.yaml", edited(SMALL, "instanceGroup: master-a}", "instanceGroup: master-a, volumeSize: 50}"));
+    keelson.sh("replace -f larger.yaml").succeeds();
+
+    let proxy = Proxy::start(&moto);
+    proxy.set(json!({"lose_each": true}));
+    keelson.env("AWS_ENDPOINT_URL", proxy.url()).sh(APPLY).succeeds();
+    let mut calls = proxy.take_calls();
+    calls.retain(|call| call.starts_with("ec2 ModifyVolume"));
+    assert_eq!(calls, ["ec2 ModifyVolume (lost)"]);
+    keelson.sh("update cluster --exit-code").succeeds();
 }
 
 /// Kills `command` after each change that no earlier run had made, until a run finds no new change to make.

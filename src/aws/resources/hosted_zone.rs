@@ -9,6 +9,7 @@ use super::{Managed, new_id, text};
 use crate::aws::apply::Step;
 use crate::aws::clients::{Call, Clients};
 use crate::aws::observe::Observer;
+use crate::aws::send::unless_done;
 use crate::plan::names::PRIVATE_ZONE;
 use crate::plan::resource::HostedZone;
 use crate::plan::{Found, Kind, Link, Tags};
@@ -76,7 +77,12 @@ impl Managed for HostedZone {
     async fn update(&self, old: &Self, id: &str, step: &Step<'_>) -> Result<()> {
         let (route53, new_vpcs, old_vpcs) = (&step.aws.route53, step.ids(&self.vpcs)?, step.ids(&old.vpcs)?);
         for vpc in new_vpcs.difference(&old_vpcs) {
-            repeat!(route53.associate_vpc_with_hosted_zone().hosted_zone_id(id).vpc(in_region(vpc.clone(), step)))?;
+            let request = route53.associate_vpc_with_hosted_zone().hosted_zone_id(id).vpc(in_region(vpc.clone(), step));
+            let look = async || {
+                let current = repeat!(route53.get_hosted_zone().id(id))?;
+                Ok(current.vpcs().iter().any(|other| other.vpc_id() == Some(vpc)).then_some(()))
+            };
+            unless_done(async || once!(request.clone()).map(drop), look).await?;
         }
         if !old_vpcs.is_subset(&new_vpcs) {
             let current = repeat!(route53.get_hosted_zone().id(id))?;

@@ -1,14 +1,26 @@
 use anyhow::Result;
-use aws_sdk_ec2::types::{self, ResourceType, VolumeState};
+use aws_sdk_ec2::types::{self, ResourceType, VolumeModification, VolumeModificationState, VolumeState};
 use itertools::Itertools;
 
 use super::ec2::{filter, owned, owned_through_kubernetes, tagged};
 use super::{Managed, new_id, text};
 use crate::aws::apply::Step;
 use crate::aws::observe::{Observer, Scope};
+use crate::aws::send::unless_done;
 use crate::plan::Found;
 use crate::plan::names::RESOURCE_TAG;
 use crate::plan::resource::{Disk, Volume};
+
+fn leads_to(modification: &VolumeModification, disk: &Disk) -> bool {
+    let target = Disk {
+        size_gib: modification.target_size().unwrap_or_default(),
+        kind: text(modification.target_volume_type()),
+        iops: modification.target_iops(),
+        throughput: modification.target_throughput(),
+        ..disk.clone()
+    };
+    target.normalised() == *disk && modification.modification_state() != Some(&VolumeModificationState::Failed)
+}
 
 impl Managed for Volume {
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
@@ -56,13 +68,19 @@ impl Managed for Volume {
         Ok((new_id(once!(request)?.volume_id())?, self.clone()))
     }
 
+    /// EC2 refuses to modify a volume again while it is at work on it.
     async fn update(&self, _: &Self, id: &str, step: &Step<'_>) -> Result<()> {
         let request = (step.aws.ec2.modify_volume().volume_id(id))
             .size(self.disk.size_gib)
             .volume_type(self.disk.kind.as_str().into())
             .set_iops(self.disk.iops)
             .set_throughput(self.disk.throughput);
-        repeat!(request).map(drop)
+        let look = async || {
+            let listing = step.reader.ec2.describe_volumes_modifications().filters(filter("volume-id", [id]));
+            let latest = all!(listing, "volume modifications")?.pop();
+            Ok(latest.is_some_and(|modification| leads_to(&modification, &self.disk)).then_some(()))
+        };
+        unless_done(async || once!(request.clone()).map(drop), look).await
     }
 
     async fn delete(&self, id: &str, step: &Step<'_>) -> Result<()> {
