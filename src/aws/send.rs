@@ -33,7 +33,10 @@ macro_rules! repeat {
 /// For a deletion: it waits for what still uses the resource, and what is gone counts as deleted.
 macro_rules! remove {
     ($request:expr) => {
-        $crate::aws::send::unless(send!($request, Remove), $crate::aws::send::is_missing)
+        remove!($request, Remove)
+    };
+    ($request:expr, $mode:ident) => {
+        $crate::aws::send::unless(send!($request, $mode), $crate::aws::send::is_missing)
     };
 }
 
@@ -62,6 +65,8 @@ pub enum Mode {
     Once,
     Repeat,
     Remove,
+    /// `Remove`, for an elastic IP.
+    Release,
 }
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -183,6 +188,8 @@ fn limit(mode: Mode, error: &AwsError) -> Option<Duration> {
         Mode::Repeat | Mode::Remove if is_unanswered(error) => Some(MINUTE),
         Mode::Once | Mode::Repeat if is_missing(error) || is_too_new(error) => Some(2 * MINUTE),
         Mode::Remove if is_in_use(error) => Some(10 * MINUTE),
+        Mode::Release if is_held_by_gateway(error) => Some(10 * MINUTE),
+        Mode::Release => limit(Mode::Remove, error),
         _ => None,
     }
 }
@@ -231,8 +238,12 @@ fn is_too_new(error: &AwsError) -> bool {
 }
 
 fn is_in_use(error: &AwsError) -> bool {
-    // An address that a deleted NAT gateway still holds gives AuthFailure.
-    error.code.ends_with("InUse") || matches!(&*error.code, "DependencyViolation" | "DeleteConflict" | "AuthFailure")
+    error.code.ends_with("InUse") || matches!(&*error.code, "DependencyViolation" | "DeleteConflict")
+}
+
+/// What EC2 says of an address that a deleted NAT gateway still holds. Bad credentials give the same code.
+fn is_held_by_gateway(error: &AwsError) -> bool {
+    error.code == "AuthFailure" && error.message.contains("permission to access the specified resource")
 }
 
 #[cfg(test)]
@@ -268,8 +279,17 @@ mod tests {
 
     #[test]
     fn a_denial_fails_at_once() {
-        for mode in [Mode::Once, Mode::Repeat, Mode::Remove] {
-            assert!(limit(mode, &error(403, "UnauthorizedOperation", "")).is_none());
+        let bad_keys = error(401, "AuthFailure", "AWS was not able to validate the provided access credentials");
+        for mode in [Mode::Once, Mode::Repeat, Mode::Remove, Mode::Release] {
+            assert!(limit(mode, &error(403, "UnauthorizedOperation", "")).is_none(), "{mode:?}");
+            assert!(limit(mode, &bad_keys).is_none(), "{mode:?}");
         }
+    }
+
+    #[test]
+    fn only_an_address_waits_for_its_gateway_to_let_go() {
+        let held = error(400, "AuthFailure", "You do not have permission to access the specified resource.");
+        assert!(limit(Mode::Release, &held).is_some() && limit(Mode::Remove, &held).is_none());
+        assert!(limit(Mode::Release, &error(400, "InvalidIPAddress.InUse", "")).is_some());
     }
 }

@@ -28,7 +28,7 @@ impl Managed for ElasticIp {
     }
 
     async fn delete(&self, id: &str, step: &Step<'_>) -> Result<()> {
-        remove!(step.aws.ec2.release_address().allocation_id(id))
+        remove!(step.aws.ec2.release_address().allocation_id(id), Release)
     }
 }
 
