@@ -1,8 +1,9 @@
 //! What the cloud controller manager makes for a Service that asks for no other kind.
 
 use anyhow::Result;
+use aws_sdk_elasticloadbalancing::types::LoadBalancerDescription;
 
-use super::elb::TAGS_PER_REQUEST;
+use super::elb::tags_of_existing;
 use super::{Managed, text};
 use crate::aws::apply::Step;
 use crate::aws::clients::Call;
@@ -12,25 +13,28 @@ use crate::plan::{Found, Link};
 
 impl Managed for ClassicLoadBalancer {
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
-        let (elb, mut found) = (&observer.aws.classic_elb, Vec::new());
         if observer.scope == Scope::Update {
-            return Ok(found);
+            return Ok(Vec::new());
         }
-        for batch in all!(elb.describe_load_balancers(), "classic load balancers")?.chunks(TAGS_PER_REQUEST) {
-            let names = batch.iter().map(|balancer| text(balancer.load_balancer_name())).collect();
+        let elb = &observer.aws.classic_elb;
+        let balancers = all!(elb.describe_load_balancers(), "classic load balancers")?;
+        let ask = async |names| {
             let answer = elb.describe_tags().set_load_balancer_names(Some(names)).send().await;
-            for tags in answer.call("read the tags of classic load balancers")?.tag_descriptions() {
-                let name = tags.load_balancer_name();
-                let Some(balancer) = batch.iter().find(|balancer| balancer.load_balancer_name() == name) else {
-                    continue;
-                };
-                let links = |ids: &[String]| ids.iter().map(Link::id).collect();
-                let shape =
-                    Self { subnets: links(balancer.subnets()), security_groups: links(balancer.security_groups()) };
-                found.extend(observer.claim(name, tag_map!(tags.tags()), shape));
-            }
-        }
-        Ok(found)
+            let answer = answer.call("read the tags of classic load balancers")?;
+            Ok(answer
+                .tag_descriptions()
+                .iter()
+                .map(|one| (text(one.load_balancer_name()), tag_map!(one.tags())))
+                .collect())
+        };
+        let mut tags =
+            tags_of_existing(balancers.iter().map(|one| text(one.load_balancer_name())).collect(), ask).await?;
+        let claim = |balancer: &LoadBalancerDescription| {
+            let (name, links) = (balancer.load_balancer_name(), |ids: &[String]| ids.iter().map(Link::id).collect());
+            let shape = Self { subnets: links(balancer.subnets()), security_groups: links(balancer.security_groups()) };
+            observer.claim(name, tags.remove(name?)?, shape)
+        };
+        Ok(balancers.iter().filter_map(claim).collect())
     }
 
     async fn delete(&self, name: &str, step: &Step<'_>) -> Result<()> {

@@ -10,6 +10,7 @@ use aws_sdk_ec2::types::{
     LaunchTemplateTagSpecificationRequest, LaunchTemplateVersion, LaunchTemplatesMonitoringRequest, MarketType,
     RequestLaunchTemplateData, ResourceType,
 };
+use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::ec2::{filter, owned, tag_list, tagged};
@@ -136,22 +137,21 @@ impl Managed for LaunchTemplate {
             async { all!(defaults().max_results(PAGE_SIZE), "launch template versions") },
         )?;
         let tags = tags.into_iter().into_group_map_by(|tag| text(tag.resource_id()));
-        let mut versions: HashMap<_, _> =
-            versions.into_iter().map(|one| (text(one.launch_template_id()), one)).collect();
-        let mut found = Vec::new();
-        for template in templates {
+        let versions: HashMap<_, _> = versions.iter().map(|one| (text(one.launch_template_id()), one)).collect();
+        let claim = async |template: types::LaunchTemplate| {
             let id = text(template.launch_template_id());
-            let version = match versions.remove(&id) {
-                Some(version) => version,
+            let shape = match versions.get(&id) {
+                Some(version) => read(version),
                 None => {
-                    (repeat!(defaults().launch_template_id(&id))?.launch_template_versions.into_iter().flatten().next())
-                        .with_context(|| format!("launch template {id} has no default version"))?
+                    let answer = repeat!(defaults().launch_template_id(&id))?;
+                    let version = answer.launch_template_versions().first();
+                    read(version.with_context(|| format!("launch template {id} has no default version"))?)
                 }
             };
             let tags = tags.get(&id).map_or_else(|| tag_map!(template.tags()), |tags| tag_map!(tags));
-            found.extend(observer.claim(Some(&id), tags, read(&version)));
-        }
-        Ok(found)
+            anyhow::Ok(observer.claim(Some(&id), tags, shape))
+        };
+        Ok(try_join_all(templates.into_iter().map(claim)).await?.into_iter().flatten().collect())
     }
 
     async fn create(&self, step: &Step<'_>) -> Result<(String, Self)> {

@@ -5,14 +5,14 @@ use aws_sdk_elasticloadbalancingv2::types::{
     self, Action, ActionTypeEnum, Listener, LoadBalancerAttribute, LoadBalancerSchemeEnum, LoadBalancerTypeEnum,
     ProtocolEnum,
 };
-use futures::future::try_join_all;
 
-use super::{Managed, elb, new_id, text};
+use super::elb::{self, Listed};
+use super::{Managed, new_id, text};
 use crate::aws::apply::Step;
 use crate::aws::clients::Clients;
 use crate::aws::observe::Observer;
 use crate::plan::resource::{CROSS_ZONE, LoadBalancer};
-use crate::plan::{Found, Kind, Link, Tags};
+use crate::plan::{Found, Link, Tags};
 
 pub async fn describe(aws: &Clients, arn: &str) -> Result<types::LoadBalancer> {
     let listed = repeat!(aws.elb.describe_load_balancers().load_balancer_arns(arn))?;
@@ -35,11 +35,11 @@ fn target(listener: &Listener) -> String {
     text(listener.default_actions().iter().find_map(Action::target_group_arn))
 }
 
-async fn read(observer: &Observer<'_>, balancer: &types::LoadBalancer, tags: Tags) -> Result<Option<Found>> {
+async fn read(observer: &Observer<'_>, balancer: &types::LoadBalancer) -> Result<LoadBalancer> {
     let arn = &text(balancer.load_balancer_arn());
     let attributes = async { repeat!(observer.aws.elb.describe_load_balancer_attributes().load_balancer_arn(arn)) };
     let (attributes, listeners) = futures::try_join!(attributes, listeners(observer.aws, arn))?;
-    let shape = LoadBalancer {
+    Ok(LoadBalancer {
         name: text(balancer.load_balancer_name()),
         public: balancer.scheme() == Some(&LoadBalancerSchemeEnum::InternetFacing),
         subnets: balancer.availability_zones().iter().filter_map(|zone| zone.subnet_id()).map(Link::id).collect(),
@@ -47,18 +47,18 @@ async fn read(observer: &Observer<'_>, balancer: &types::LoadBalancer, tags: Tag
         cross_zone: attributes.attributes().iter().any(|a| a.key() == Some(CROSS_ZONE) && a.value() == Some("true")),
         listeners: listeners.iter().filter_map(|one| Some((one.port()?, Link::Id(target(one))))).collect(),
         dns_name: balancer.dns_name.clone(),
-    };
-    Ok(observer.claim(Some(arn), tags, shape))
+    })
 }
 
 impl Managed for LoadBalancer {
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
         let balancers = all!(observer.aws.elb.describe_load_balancers(), "load balancers")?;
-        let listed = balancers.iter().map(|one| (text(one.load_balancer_name()), text(one.load_balancer_arn())));
-        let mut tags = elb::in_scope(observer, Kind::LoadBalancer, listed.collect()).await?;
-        let reads =
-            balancers.iter().filter_map(|one| Some(read(observer, one, tags.remove(one.load_balancer_arn()?)?)));
-        Ok(try_join_all(reads).await?.into_iter().flatten().collect())
+        let listed = balancers.iter().map(|item| Listed {
+            name: text(item.load_balancer_name()),
+            arn: text(item.load_balancer_arn()),
+            item,
+        });
+        elb::in_scope(observer, listed.collect(), async |balancer| read(observer, balancer).await).await
     }
 
     /// A network load balancer that is made without a security group can never get one.

@@ -11,7 +11,7 @@ use crate::aws::clients::{AwsError, Call};
 use crate::aws::observe::Observer;
 use crate::model::Role;
 use crate::plan::names::role_name;
-use crate::plan::resource::{IamRole, ZONE_ID_PLACEHOLDER};
+use crate::plan::resource::{ADDITIONAL_POLICY, IamRole, OWN_POLICY, ZONE_ID_PLACEHOLDER};
 use crate::plan::{Found, Kind, Tags};
 
 /// Lets an operator's policy be limited to keelson's roles and profiles.
@@ -36,6 +36,23 @@ fn parse_policy(encoded: &str) -> Result<Value> {
     Ok(policy)
 }
 
+/// The policies that the spec leads one to expect are read along with the listing, and only others after it.
+async fn inline_policies(observer: &Observer<'_>, role: Role, name: &str) -> Result<BTreeMap<String, Value>> {
+    let iam = &observer.aws.iam;
+    let read = async |policy: String| {
+        let answer = iam.get_role_policy().role_name(name).policy_name(&policy).send().await;
+        let Some(answer) = if_exists(answer.call("read a role's policy"))? else { return Ok(None) };
+        anyhow::Ok(Some((policy, parse_policy(answer.policy_document())?)))
+    };
+    let additional = observer.cluster.aws().and_then(|aws| aws.iam.additional_policies.get(&role));
+    let mut expected = vec![OWN_POLICY.to_owned()];
+    expected.extend(additional.map(|_| ADDITIONAL_POLICY.to_owned()));
+    let listed = async { all!(iam.list_role_policies().role_name(name), "policies") };
+    let (listed, usual) = futures::try_join!(listed, try_join_all(expected.iter().cloned().map(&read)))?;
+    let others = try_join_all(listed.into_iter().filter(|policy| !expected.contains(policy)).map(&read)).await?;
+    Ok(usual.into_iter().chain(others).flatten().collect())
+}
+
 async fn observe_role(observer: &Observer<'_>, role: Role) -> Result<Option<Found>> {
     let iam = &observer.aws.iam;
     let name = &role_name(&observer.identity.name, &observer.identity.id, role);
@@ -46,19 +63,13 @@ async fn observe_role(observer: &Observer<'_>, role: Role) -> Result<Option<Foun
         observer.name_is_taken(Kind::IamRole.key(role.slug()));
         return Ok(None);
     }
-    let read = async |policy: String| {
-        let answer = repeat!(iam.get_role_policy().role_name(name).policy_name(&policy))?;
-        anyhow::Ok((policy, parse_policy(answer.policy_document())?))
-    };
-    let inline =
-        async { try_join_all(all!(iam.list_role_policies().role_name(name), "policies")?.into_iter().map(read)).await };
     let managed = async { all!(iam.list_attached_role_policies().role_name(name), "attached policies") };
-    let (inline, managed) = futures::try_join!(inline, managed)?;
+    let (inline, managed) = futures::try_join!(inline_policies(observer, role, name), managed)?;
     let shape = IamRole {
         name: name.clone(),
         trust: parse_policy(found.assume_role_policy_document().unwrap_or("{}"))?,
         boundary: found.permissions_boundary().and_then(|boundary| boundary.permissions_boundary_arn.clone()),
-        policies: inline.into_iter().collect(),
+        policies: inline,
         managed_policies: managed.iter().map(|policy| text(policy.policy_arn())).collect(),
         zone: None,
     };

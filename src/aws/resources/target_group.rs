@@ -2,13 +2,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use aws_sdk_elasticloadbalancingv2::types::{self, Matcher, ProtocolEnum, TargetGroupAttribute, TargetTypeEnum};
-use futures::future::try_join_all;
 
-use super::{Managed, elb, new_id, text};
+use super::elb::{self, Listed};
+use super::{Managed, new_id, text};
 use crate::aws::apply::Step;
 use crate::aws::observe::Observer;
 use crate::plan::resource::{HealthCheck, TARGET_ATTRIBUTES, TargetGroup};
-use crate::plan::{Found, Kind, Link, Tags};
+use crate::plan::{Found, Link, Tags};
 
 /// Creating and modifying take the same parameters.
 macro_rules! with_check {
@@ -25,12 +25,12 @@ macro_rules! with_check {
     };
 }
 
-async fn read(observer: &Observer<'_>, group: &types::TargetGroup, tags: Tags) -> Result<Option<Found>> {
+async fn read(observer: &Observer<'_>, group: &types::TargetGroup) -> Result<TargetGroup> {
     let request = observer.aws.elb.describe_target_group_attributes().target_group_arn(text(group.target_group_arn()));
     let answer = repeat!(request)?;
     let attributes = answer.attributes().iter().map(|attribute| (text(attribute.key()), text(attribute.value())));
     let protocol = text(group.health_check_protocol());
-    let shape = TargetGroup {
+    Ok(TargetGroup {
         name: text(group.target_group_name()),
         vpc: Link::Id(text(group.vpc_id())),
         port: group.port().unwrap_or_default(),
@@ -43,18 +43,18 @@ async fn read(observer: &Observer<'_>, group: &types::TargetGroup, tags: Tags) -
             unhealthy_after: group.unhealthy_threshold_count().unwrap_or_default(),
         },
         attributes: attributes.filter(|(key, _)| TARGET_ATTRIBUTES.iter().any(|(name, _)| name == key)).collect(),
-    };
-    Ok(observer.claim(group.target_group_arn(), tags, shape))
+    })
 }
 
 impl Managed for TargetGroup {
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
         let groups = all!(observer.aws.elb.describe_target_groups(), "target groups")?;
-        let listed = groups.iter().map(|group| (text(group.target_group_name()), text(group.target_group_arn())));
-        let mut tags = elb::in_scope(observer, Kind::TargetGroup, listed.collect()).await?;
-        let reads =
-            groups.iter().filter_map(|group| Some(read(observer, group, tags.remove(group.target_group_arn()?)?)));
-        Ok(try_join_all(reads).await?.into_iter().flatten().collect())
+        let listed = groups.iter().map(|item| Listed {
+            name: text(item.target_group_name()),
+            arn: text(item.target_group_arn()),
+            item,
+        });
+        elb::in_scope(observer, listed.collect(), async |group| read(observer, group).await).await
     }
 
     async fn create(&self, step: &Step<'_>) -> Result<(String, Self)> {

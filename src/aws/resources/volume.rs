@@ -1,5 +1,6 @@
 use anyhow::Result;
 use aws_sdk_ec2::types::{self, ResourceType, VolumeModification, VolumeModificationState, VolumeState};
+use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::ec2::{filter, owned, owned_through_kubernetes, tagged};
@@ -31,7 +32,9 @@ impl Managed for Volume {
                 let request = observer.aws.ec2.describe_volumes().filters(owned(observer));
                 all!(request.filters(filter("tag-key", [RESOURCE_TAG])), "volumes")?
             }
-            Scope::Teardown => [list(owned(observer)).await?, list(owned_through_kubernetes(observer)).await?].concat(),
+            Scope::Teardown => {
+                try_join_all([owned(observer), owned_through_kubernetes(observer)].map(list)).await?.concat()
+            }
         };
         let claim = |volume: &types::Volume| {
             let goes_with_machine = volume.attachments().iter().any(|one| one.delete_on_termination() == Some(true));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use aws_sdk_ec2::types::{self, AttributeBooleanValue, ResourceType, VpcAttributeName, VpcCidrBlockStateCode};
+use futures::future::try_join_all;
 
 use super::ec2::{owned, tagged};
 use super::{Managed, new_id, text};
@@ -38,14 +39,14 @@ async fn current_ranges(id: &str, step: &Step<'_>) -> Result<BTreeMap<String, St
 
 impl Managed for Vpc {
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
-        let mut found = Vec::new();
-        for vpc in all!(observer.aws.ec2.describe_vpcs().filters(owned(observer)), "VPCs")? {
+        let read = async |vpc: types::Vpc| {
             let (dns_support, dns_hostnames) = dns_attributes(observer.aws, &text(vpc.vpc_id())).await?;
             let additional_cidrs = additional_ranges(&vpc).into_keys().collect();
             let shape = Self { cidr: text(vpc.cidr_block()), additional_cidrs, dns_support, dns_hostnames };
-            found.extend(observer.claim(vpc.vpc_id(), tag_map!(vpc.tags()), shape));
-        }
-        Ok(found)
+            anyhow::Ok(observer.claim(vpc.vpc_id(), tag_map!(vpc.tags()), shape))
+        };
+        let vpcs = all!(observer.aws.ec2.describe_vpcs().filters(owned(observer)), "VPCs")?;
+        Ok(try_join_all(vpcs.into_iter().map(read)).await?.into_iter().flatten().collect())
     }
 
     async fn create(&self, step: &Step<'_>) -> Result<(String, Self)> {

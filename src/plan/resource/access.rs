@@ -87,6 +87,10 @@ impl Shape for IngressRules {
 /// Stands in a policy for the private zone's id until the zone exists.
 pub const ZONE_ID_PLACEHOLDER: &str = "<private zone>";
 
+/// The names of a role's inline policies: the one that keelson writes, and the spec's `additionalPolicies`.
+pub const OWN_POLICY: &str = "keelson";
+pub const ADDITIONAL_POLICY: &str = "additional";
+
 #[derive(Clone, Debug)]
 pub struct IamRole {
     pub name: String,

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::{Builder, policies};
 use crate::model::Role;
-use crate::plan::Kind;
 use crate::plan::names::{PRIVATE_ZONE, partition, role_name};
-use crate::plan::resource::{IamRole, InstanceProfile, ZONE_ID_PLACEHOLDER};
+use crate::plan::resource::{ADDITIONAL_POLICY, IamRole, InstanceProfile, OWN_POLICY, ZONE_ID_PLACEHOLDER};
+use crate::plan::{Kind, Link};
 
 /// For all of a role's inline policies together, not counting white space.
 const POLICY_SIZE_LIMIT: usize = 10_240;
@@ -30,7 +30,7 @@ impl Builder<'_> {
         let zone_id = self.inputs.inventory.id(&zone).unwrap_or(ZONE_ID_PLACEHOLDER);
         let additional = iam.additional_policies.get(&role).cloned().unwrap_or_default();
         let policies: BTreeMap<String, Value> =
-            [("keelson", policies::statements(self.inputs, role, zone_id)), ("additional", additional)]
+            [(OWN_POLICY, policies::statements(self.inputs, role, zone_id)), (ADDITIONAL_POLICY, additional)]
                 .into_iter()
                 .filter(|(_, statements)| !statements.is_empty())
                 .map(|(name, statements)| (name.into(), document(statements)))
@@ -56,7 +56,7 @@ impl Builder<'_> {
             boundary: iam.permissions_boundary.clone(),
             policies,
             managed_policies: iam.external_policies.get(&role).into_iter().flatten().cloned().collect(),
-            zone: (role == Role::Master).then_some(crate::plan::Link::Own(zone)),
+            zone: (role == Role::Master).then_some(Link::Own(zone)),
         };
         let link = self.add(&role.slug(), iam_role);
         self.add(&role.slug(), InstanceProfile { name, role: Some(link) });
