@@ -62,13 +62,11 @@ impl GroupConfig {
     /// Why a machine made from `old` is out of date; never empty if the two differ.
     pub fn reasons_since(&self, old: &Self) -> Vec<String> {
         let mut reasons = self.setting_changes(old);
-        // Any address serves, since both sides get the same one.
-        let node = Node { name: self.group.clone(), address: Ipv4Addr::new(192, 0, 2, 1).into() };
+        let address = unused_address(&serde_json::json!([old.template, self.template]).to_string());
+        let node = Node { name: self.group.clone(), address: address.into() };
         if let (Ok(before), Ok(after)) = (old.template.files(&node), self.template.files(&node)) {
-            let changes = diff::changes(&before, &after);
-            reasons.extend(
-                changes.iter().flat_map(file_reasons).map(|reason| reason.replace("192.0.2.1", "$NODE_IP_ADDRESS")),
-            );
+            let name_address = |reason: String| reason.replace(&address.to_string(), "$NODE_IP_ADDRESS");
+            reasons.extend(diff::changes(&before, &after).iter().flat_map(file_reasons).map(name_address));
         }
         if reasons.is_empty() && self.hash() != old.hash() {
             reasons.push("the node's files changed".into());
@@ -100,6 +98,12 @@ impl GroupConfig {
     }
 }
 
+/// One that can be told from all that the user wrote. With three digits at its end, it is the start of no other.
+fn unused_address(text: &str) -> Ipv4Addr {
+    let address = |host| Ipv4Addr::new(192, 0, 2, host);
+    (100..254).map(address).find(|address| !text.contains(&address.to_string())).unwrap_or(address(254))
+}
+
 fn flatten(name: &str, value: &Value, into: &mut BTreeMap<String, String>) {
     match value {
         Value::Null => {}
@@ -117,5 +121,25 @@ fn file_reasons(change: &FileChange<'_>) -> Vec<String> {
         },
         (None, _) => vec![format!("{} added", change.path)],
         (_, None) => vec![format!("{} removed", change.path)],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn workers(kubelet: &str) -> GroupConfig {
+        let spec = format!("{}  kubelet: {kubelet}\n", include_str!("../../testdata/cases/small.yaml"));
+        let cluster = crate::spec::load_text("spec.yaml", &spec, false).unwrap().cluster;
+        GroupConfig::new(&cluster, "id", cluster.group("workers").unwrap(), BTreeMap::new()).unwrap()
+    }
+
+    #[test]
+    fn a_reason_tells_the_nodes_address_from_the_users() {
+        let flag = "log-dir: '/192.0.2.1/192.0.2.10/192.0.2.100/$NODE_IP_ADDRESS'";
+        assert_eq!(
+            workers(&format!("{{extraArgs: {{{flag}}}}}")).reasons_since(&workers("{}")),
+            ["kubelet: --log-dir=/192.0.2.1/192.0.2.10/192.0.2.100/$NODE_IP_ADDRESS added"]
+        );
     }
 }

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::support::{Keelson, Moto, edited};
-use crate::{Cluster, SMALL, launch_data, resource, scaling_group, text};
+use crate::{Cluster, SMALL, launch_data, resource, scaling_group, text, with};
 
 #[test]
 fn machine_settings_reach_aws_and_read_back_the_same() {
@@ -60,6 +60,17 @@ fn an_empty_spot_price_is_sent_only_to_remove_one() {
     assert_eq!(price(), "0.2");
     cluster.replace(&spec).apply();
     assert_eq!(price(), "");
+}
+
+#[test]
+fn an_additional_policy_is_stored_as_written() {
+    let moto = Moto::start();
+    let statements =
+        json!([{"Effect": "Allow", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::a/<private zone>"}]);
+    Cluster::stored(&moto, &with(SMALL, &format!("additionalPolicies: {{node: '{statements}'}}"))).apply();
+    let request =
+        json!({"RoleName": launch_data(&moto, "workers")["IamInstanceProfile"]["Name"], "PolicyName": "additional"});
+    assert_eq!(moto.call("iam", "get_role_policy", request)["PolicyDocument"]["Statement"], statements);
 }
 
 #[test]

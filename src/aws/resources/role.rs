@@ -104,7 +104,10 @@ impl Managed for IamRole {
         }
         let zone = step.optional_id(self.zone.as_ref())?.unwrap_or_default();
         for (policy, document) in self.policies.iter().filter(|(policy, new)| old.policies.get(*policy) != Some(new)) {
-            let document = document.to_string().replace(ZONE_ID_PLACEHOLDER, &zone);
+            let mut document = document.to_string();
+            if policy == OWN_POLICY {
+                document = document.replace(ZONE_ID_PLACEHOLDER, &zone);
+            }
             repeat!(iam.put_role_policy().role_name(name).policy_name(policy).policy_document(document))?;
         }
         for arn in self.managed_policies.difference(&old.managed_policies) {

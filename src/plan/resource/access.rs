@@ -84,7 +84,7 @@ impl Shape for IngressRules {
     }
 }
 
-/// Stands in a policy for the private zone's id until the zone exists.
+/// Stands in keelson's own policy for the private zone's id until the zone exists.
 pub const ZONE_ID_PLACEHOLDER: &str = "<private zone>";
 
 /// The names of a role's inline policies: the one that keelson writes, and the spec's `additionalPolicies`.
