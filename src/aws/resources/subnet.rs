@@ -45,17 +45,18 @@ impl Managed for Subnet {
 
     async fn update(&self, old: &Self, id: &str, step: &Step<'_>) -> Result<()> {
         let (ec2, table) = (&step.aws.ec2, step.optional_id(self.route_table.as_ref())?);
-        if old.route_table.is_none() {
-            let request = ec2.associate_route_table().subnet_id(id).set_route_table_id(table);
-            return repeat!(request, "Resource.AlreadyAssociated");
+        let listing = step.reader.ec2.describe_route_tables().filters(filter("association.subnet-id", [id]));
+        let tables = if old.route_table.is_some() { all!(listing, "route tables")? } else { Vec::new() };
+        match association(&tables, id).and_then(|(_, found)| found.route_table_association_id()) {
+            Some(current) => {
+                let request = ec2.replace_route_table_association().association_id(current).set_route_table_id(table);
+                repeat!(request, "InvalidAssociationID.NotFound")
+            }
+            None => repeat!(
+                ec2.associate_route_table().subnet_id(id).set_route_table_id(table),
+                "Resource.AlreadyAssociated"
+            ),
         }
-        let tables = all!(
-            step.reader.ec2.describe_route_tables().filters(filter("association.subnet-id", [id])),
-            "route tables"
-        )?;
-        let current = association(&tables, id).and_then(|(_, found)| found.route_table_association_id());
-        let request = ec2.replace_route_table_association().association_id(text(current)).set_route_table_id(table);
-        repeat!(request, "InvalidAssociationID.NotFound")
     }
 
     async fn delete(&self, id: &str, step: &Step<'_>) -> Result<()> {
