@@ -18,23 +18,21 @@ impl Moto {
     /// A streamed body comes as text.
     #[track_caller]
     pub fn call(&self, service: &str, method: &str, parameters: Value) -> Value {
-        self.try_call(service, method, parameters).unwrap_or_else(|error| panic!("{service} {method}: {error}"))
-    }
-
-    pub fn try_call(&self, service: &str, method: &str, parameters: Value) -> Result<Value, String> {
-        let mut answer = self.0.ask(json!({"service": service, "method": method, "parameters": parameters}));
-        match answer["error"].as_str() {
-            Some(error) => Err(error.to_owned()),
-            None => Ok(answer["result"].take()),
-        }
+        self.query(service, method, parameters, "@")
     }
 
     /// What a JMESPath query finds in a call that takes no parameters.
     #[track_caller]
     pub fn list(&self, service: &str, method: &str, query: &str) -> Vec<Value> {
-        let answer = self.0.ask(json!({"service": service, "method": method, "parameters": {}, "query": query}));
+        self.query(service, method, json!({}), query).as_array().cloned().unwrap_or_default()
+    }
+
+    #[track_caller]
+    fn query(&self, service: &str, method: &str, parameters: Value, query: &str) -> Value {
+        let mut answer =
+            self.0.ask(json!({"service": service, "method": method, "parameters": parameters, "query": query}));
         assert!(answer["error"].is_null(), "{service} {method}: {answer}");
-        answer["result"].as_array().cloned().unwrap_or_default()
+        answer["result"].take()
     }
 
     /// From now on moto checks signatures and IAM policies. `call` goes on as an administrator.

@@ -32,7 +32,7 @@ def client(service):
     return boto3.client(service, "us-east-1", endpoint_url=URL, config=config, **credentials)
 
 
-def call(service, method, parameters, query="@"):
+def call(service, method, parameters, query):
     if client(service).can_paginate(method):
         result = client(service).get_paginator(method).paginate(**parameters).build_full_result()
     else:
