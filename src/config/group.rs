@@ -136,10 +136,10 @@ mod tests {
 
     #[test]
     fn a_reason_tells_the_nodes_address_from_the_users() {
-        let flag = "log-dir: '/192.0.2.1/192.0.2.10/192.0.2.100/$NODE_IP_ADDRESS'";
+        let flag = "lock-file: '/192.0.2.1/192.0.2.10/192.0.2.100/$NODE_IP_ADDRESS'";
         assert_eq!(
             workers(&format!("{{extraArgs: {{{flag}}}}}")).reasons_since(&workers("{}")),
-            ["kubelet: --log-dir=/192.0.2.1/192.0.2.10/192.0.2.100/$NODE_IP_ADDRESS added"]
+            ["kubelet: --lock-file=/192.0.2.1/192.0.2.10/192.0.2.100/$NODE_IP_ADDRESS added"]
         );
     }
 }

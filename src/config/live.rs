@@ -57,10 +57,6 @@ impl Live {
             groups: groups.collect(),
         })
     }
-
-    pub fn group(&self, name: &str) -> Option<&LiveGroup> {
-        self.groups.iter().find(|group| group.name == name)
-    }
 }
 
 impl Record for Live {
