@@ -35,8 +35,7 @@ class Cluster:
         self.lab.keelson("update", "cluster", "--yes")
 
     def validate(self) -> None:
-        self.lab.keelson("validate", "cluster", "--wait", "4m")
-        say("validate cluster passes")
+        self.lab.validate()
 
     def machines(self, *roles: str) -> list[InstanceMachine]:
         return [machine for machine in self.cloud.machines() if not roles or machine.instance.role in roles]

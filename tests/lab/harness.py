@@ -15,7 +15,7 @@ from lab import cgroups, machine, mirror, places, web
 from lab.kube import Api, Object
 from lab.machine import Machine, Site
 from lab.registry import Registry
-from lab.steps import Failure, Fatal, Result, in_background, poll, run
+from lab.steps import Failure, Fatal, Result, in_background, poll, run, say
 
 if TYPE_CHECKING:
     from lab.aws.cloud import Cloud
@@ -130,9 +130,9 @@ class Lab:
         """All that have ever booted."""
         return [*self.hosts.values(), *(self.cloud.launched.values() if self.cloud else [])]
 
-    def write_spec(self, documents: list[Object], name: str = "cluster.yaml") -> Path:
+    def write_spec(self, documents: list[Object]) -> Path:
         """Writes the spec into the lab's folder, and makes its cluster the one that keelson works on."""
-        path = self.folder / name
+        path = self.folder / "cluster.yaml"
         path.write_text(yaml.safe_dump_all(json.loads(json.dumps(documents)), sort_keys=False))
         self.set_environment(KEELSON_CLUSTER=documents[0]["metadata"]["name"])
         return path
@@ -141,8 +141,12 @@ class Lab:
         self._commands += 1
         return Command(list(map(str, arguments)), self.folder / f"commands/{self._commands:02}-{arguments[0]}")
 
-    def keelson(self, *arguments: str | Path, check: bool = True, timeout: float = 600) -> Result:
-        return self.start_keelson(*arguments).finish(check, timeout)
+    def keelson(self, *arguments: str | Path, check: bool = True) -> Result:
+        return self.start_keelson(*arguments).finish(check)
+
+    def validate(self, patience: str = "4m") -> None:
+        self.keelson("validate", "cluster", "--wait", patience)
+        say("validate cluster passes")
 
     def connect(self) -> Api:
         """Exports a kubeconfig for kubectl and `api`. On AWS it also starts the stand-in for the cloud controller."""

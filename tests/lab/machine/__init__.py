@@ -106,11 +106,11 @@ class Machine:
         command = ["journalctl", "--directory", str(self.logs / "journal"), "--no-hostname", "--output=short-precise"]
         return run(*command, "--quiet", *options, check=False).stdout
 
-    def shut_down(self, timeout: float = 240) -> None:
+    def shut_down(self) -> None:
         """Stops the units in order, as the power button does."""
         if self.is_on:
             self.run("systemctl", "start", "--no-block", "--job-mode=replace-irreversibly", "exit.target", check=False)
-        self._await_off(timeout)
+        self._await_off(240)
 
     def unplug(self) -> None:
         run("ip", "link", "set", self.link, "down", check=False)

@@ -57,7 +57,7 @@ def run(lab: Lab) -> None:
     start_virtual_ip(lab)
     install(lab, *hosts)
     lab.connect()
-    validate(lab)
+    lab.validate()
 
     for check in (check_shared_port, check_roles, check_pod_network, check_aws_addons, check_prometheus, check_probes):
         with separately():
@@ -70,12 +70,12 @@ def run(lab: Lab) -> None:
         check_newest_bundle_wins(lab, "cp-2")
     for name in ("cp-1", "cp-3"):
         install(lab, name)
-        validate(lab)
+        lab.validate()
     install(lab, "api-1", "worker-1")
     targets = targets_of(prometheus_config())
     wait(f"without exposeMetrics, all {len(targets)} ports refuse", lambda: all(map(refuses, targets)))
     wait("Prometheus reports every target as refused", lambda: all_targets(targets, "down", "connection refused"))
-    validate(lab)
+    lab.validate()
 
 
 def install(lab: Lab, *names: str) -> None:
@@ -91,11 +91,6 @@ def install(lab: Lab, *names: str) -> None:
     with ThreadPoolExecutor(len(names)) as pool:
         list(pool.map(bootstrap, names))
     say(f"bundles are installed on {', '.join(names)}")
-
-
-def validate(lab: Lab) -> None:
-    lab.keelson("validate", "cluster", "--wait", "4m")
-    say("the cluster is valid")
 
 
 def start_virtual_ip(lab: Lab) -> None:
@@ -275,7 +270,7 @@ def check_newest_bundle_wins(lab: Lab, updated: str) -> None:
     install(lab, updated)
     wait("one Master's new bundle changes the add-on", lambda: edition() == {"edition": "second"})
     wait("what it dropped is pruned, but for the namespace and definition", lambda: lab.api.items(NOTES) == [])
-    validate(lab)
+    lab.validate()
     lab.hosts[updated].run("systemctl", "stop", "keelson-agent")
     successor = lab.hosts[str(wait("a Master with the old bundle leads", lambda: leader() != updated and leader()))]
     poll("it has seen to the add-ons", lambda: "leaving the add-ons" in successor.journal("--unit=keelson-agent"))

@@ -31,7 +31,7 @@ def run(lab: Lab) -> None:
     lab.keelson("update", "cluster", "--yes")
     (master,), (worker,), (bastion,) = (cloud.machines(group) for group in ("master", "workers", "bastions"))
     lab.connect()
-    validate(lab)
+    lab.validate("6m")
     for machine in (master, worker, bastion):
         check_additions(machine)
     expect(not bastion.path("/usr/local/bin/kubelet").exists(), "the Bastion has a kubelet")
@@ -60,11 +60,6 @@ def spec() -> list[Object]:
     for group in (*groups, bastions):
         group["spec"]["additionalUserData"] = [script]
     return [cluster, *groups, bastions]
-
-
-def validate(lab: Lab) -> None:
-    lab.keelson("validate", "cluster", "--wait", "6m")
-    say("the cluster is valid")
 
 
 def check_additions(machine: InstanceMachine) -> None:
@@ -114,7 +109,7 @@ def check_reboot(lab: Lab, master: InstanceMachine) -> None:
     journal = master.journal("--unit=keelson-leave")
     order = [journal.find(f"stopped {part} in") for part in ("the API server", "etcd", "the pods' sandboxes")]
     expect(0 <= order[0] < order[1] < order[2] and "killed" not in journal, f"the Master left like this:\n{journal}")
-    validate(lab)
+    lab.validate("6m")
     expect_equal("the data after a reboot", lab.api.get(PROBE)["data"], {"kept": "yes"})
     for folder in ("/var/lib/etcd", "/var/lib/etcd-events"):
         master.run("mountpoint", folder)

@@ -126,9 +126,8 @@ def _check_network(one: InstanceMachine, two: InstanceMachine, ids: dict[str, st
     ec2, route53 = client("ec2"), client("route53")
     expect(_reaches(one, f"{two.address}:80"), "an open port is closed")
     expect(not _reaches(one, f"{two.address}:81"), "a closed port is open")
-    expect(
-        not _reaches(one, f"{places.MIRROR_URL}/release/v{places.KUBERNETES}/bin/linux/amd64/kubelet.sha256"), "no NAT"
-    )
+    download = f"{places.MIRROR_URL}/release/v{places.KUBERNETES}/bin/linux/amd64/kubelet.sha256"
+    expect(not _reaches(one, download), "a subnet without a NAT gateway reaches the mirror")
     two.run("ip", "address", "add", POD, "dev", "lo")
     ec2.create_route(RouteTableId=ids["table"], DestinationCidrBlock=f"{POD}/32", InstanceId=two.id)
     expect(not _reaches(one, POD), "the source/destination check lets a foreign address through")
