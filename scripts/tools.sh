@@ -27,7 +27,8 @@ tools_conda() {
 # tools_download URL FILE
 tools_download() {
   tools_say "downloading $1"
-  curl --fail --silent --show-error --location --retry 3 --connect-timeout 20 --output "$2" "$1"
+  curl --fail --silent --show-error --location --retry 3 --connect-timeout 20 --speed-limit 1 --speed-time 60 \
+    --output "$2" "$1"
 }
 
 tools_architecture() { case $(uname -m) in aarch64 | arm64) echo arm64 ;; *) echo amd64 ;; esac }
