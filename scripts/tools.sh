@@ -6,7 +6,7 @@ TOOLS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools
 MOTO_VERSION=5.2.7
 KUBERNETES_PROGRAMS=(kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet kubeadm)
 LAB_PACKAGES=(systemd containerd runc containernetworking-plugins busybox-static iproute2 nftables iptables curl
-  binutils e2fsprogs util-linux mount procps netbase python3 haproxy prometheus openssl)
+  binutils e2fsprogs util-linux mount procps netbase python3 haproxy prometheus openssl etcd-server)
 
 tools_say() { echo "tools: $*" >&2; }
 tools_have() { command -v "$1" >/dev/null; }
@@ -98,10 +98,7 @@ tools_need_program() { [[ -x $TOOLS/bin/$1 ]] || tools_locked tools_install_prog
 
 # tools_suits NAME FILE: whether a program that the machine already has is of a version that will do.
 tools_suits() {
-  case $1 in
-    kubectl) [[ $("$2" version --client 2>&1) =~ Client\ Version:\ v1\.34\.[0-9]+$'\n' ]] ;;
-    etcd) [[ $("$2" --version) == *'Version: 3.4.'* ]] ;;
-  esac
+  [[ $1 != kubectl || $("$2" version --client 2>&1) =~ Client\ Version:\ v1\.34\.[0-9]+$'\n' ]]
 }
 
 tools_install_program() {
@@ -151,15 +148,11 @@ tools_install_packages() (
   apt-get update -qq >&2 && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
 )
 
-# All that the lab needs besides need_kubernetes: Python, Debian's packages, and kubectl, etcd and CoreDNS in $TOOLS/bin.
+# All that the lab needs besides need_kubernetes: Python, Debian's packages, and kubectl and CoreDNS in $TOOLS/bin.
 need_lab() {
-  local etcd
-  etcd=etcd-v3.4.37-linux-$(tools_architecture)
   need_python && need_packages "${LAB_PACKAGES[@]}" &&
     tools_need_program kubectl kubernetes-client=1.34.3 \
       "https://dl.k8s.io/v1.34.3/kubernetes-client-linux-$(tools_architecture).tar.gz" kubernetes/client/bin/kubectl &&
-    tools_need_program etcd etcd=3.4 \
-      "https://github.com/etcd-io/etcd/releases/download/v3.4.37/$etcd.tar.gz" "$etcd/etcd" &&
     tools_need_program coredns coredns \
       "https://github.com/coredns/coredns/releases/download/v1.8.4/coredns_1.8.4_linux_$(tools_architecture).tgz" coredns
 }

@@ -23,8 +23,10 @@ mod roll;
 mod spec;
 mod state;
 mod templates;
+mod ui;
 mod validate;
 mod wait;
+mod words;
 mod yaml;
 
 pub use cli::run;

@@ -12,8 +12,8 @@ use super::clients::Clients;
 use super::observe::Observer;
 use super::resources::{self, Managed};
 use super::send::unless_done;
-use crate::cli::ui::Ui;
 use crate::plan::{Action, Change, Desired, Found, Inventory, Key, Link, Resource, Tags, differ};
+use crate::ui::Ui;
 
 /// Well below the bursts that AWS allows an account.
 const CONCURRENCY: usize = 24;

@@ -15,7 +15,7 @@ use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use aws_smithy_types::config_bag::ConfigBag;
 use tokio::sync::OnceCell;
 
-pub use super::error::{AwsError, Call};
+use super::error::Call;
 
 #[derive(Clone)]
 pub struct Clients {

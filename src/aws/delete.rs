@@ -7,10 +7,10 @@ use super::apply::{Applier, Pass};
 use super::clients::Clients;
 use super::observe::{Observer, Scope};
 use super::shared;
-use crate::cli::ui::Ui;
 use crate::model::Cluster;
 use crate::plan::names::Identity;
 use crate::plan::{Change, Inventory};
+use crate::ui::Ui;
 
 /// One round for the machines, one for the rest, and some for what AWS lists late.
 const ROUNDS: usize = 6;

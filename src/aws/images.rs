@@ -7,7 +7,8 @@ use aws_sdk_ec2::types::{self, InstanceType};
 use futures::future::try_join_all;
 use itertools::Itertools;
 
-use super::clients::{Call, Clients};
+use super::clients::Clients;
+use super::error::Call;
 use super::resources::filter;
 use crate::model::{Cluster, Group, Image, Machines};
 use crate::plan::BootImage;

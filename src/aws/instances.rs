@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use aws_sdk_ec2::Client;
+use aws_sdk_ec2::operation::describe_instances::builders::DescribeInstancesFluentBuilder;
 use aws_sdk_ec2::types::{self, InstanceStateName};
 use itertools::Itertools;
 
@@ -19,7 +20,7 @@ const PAGE: i32 = 1000;
 const SHUTDOWN_TIME: Duration = Duration::from_mins(10);
 
 /// EC2's description of an instance, with what keelson's tags say of it.
-pub struct Listed(types::Instance);
+pub struct Listed(pub types::Instance);
 
 impl Listed {
     pub fn tag(&self, key: &str) -> Option<&str> {
@@ -46,6 +47,10 @@ impl Listed {
         self.private_ip_address()?.parse().ok()
     }
 
+    pub fn is_up(&self) -> bool {
+        matches!(self.state_name(), Some(InstanceStateName::Pending | InstanceStateName::Running))
+    }
+
     pub fn state_name(&self) -> Option<&InstanceStateName> {
         self.state()?.name()
     }
@@ -64,8 +69,23 @@ pub async fn list(ec2: &Client, cluster_id: &str) -> Result<Vec<Listed>> {
     let owned = filter(&format!("tag:{}", tags::CLUSTER_ID), [cluster_id]);
     let not_terminated = filter("instance-state-name", ["pending", "running", "stopping", "stopped", "shutting-down"]);
     let request = ec2.describe_instances().filters(owned).filters(not_terminated).max_results(PAGE);
-    let instances = all!(request, "instances")?.into_iter().flat_map(|found| found.instances.unwrap_or_default());
-    Ok(instances.map(Listed).filter(|instance| instance.tag(tags::CLUSTER_ID) == Some(cluster_id)).collect())
+    let mut instances = describe(request).await?;
+    instances.retain(|instance| instance.tag(tags::CLUSTER_ID) == Some(cluster_id));
+    Ok(instances)
+}
+
+/// Whichever cluster it is of.
+pub async fn find(ec2: &Client, id: &str) -> Result<Option<Listed>> {
+    let found = describe(ec2.describe_instances().filters(filter("instance-id", [id]))).await?;
+    Ok(found.into_iter().find(|instance| instance.instance_id() == Some(id)))
+}
+
+async fn describe(request: DescribeInstancesFluentBuilder) -> Result<Vec<Listed>> {
+    Ok(all!(request, "instances")?
+        .into_iter()
+        .flat_map(|found| found.instances.unwrap_or_default())
+        .map(Listed)
+        .collect())
 }
 
 pub async fn wait_until_ended(ec2: &Client, cluster_id: &str, ids: &[&str]) -> Result<()> {

@@ -6,7 +6,7 @@ mod send;
 mod apply;
 pub mod clients;
 pub mod delete;
-mod error;
+pub mod error;
 pub mod fleet;
 mod images;
 pub mod instances;
@@ -14,3 +14,5 @@ mod observe;
 mod resources;
 mod shared;
 pub mod update;
+
+pub use resources::filter;

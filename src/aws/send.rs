@@ -11,7 +11,8 @@ use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use tokio::time::{Instant, sleep};
 
-use super::clients::{AwsError, Clients};
+use super::clients::Clients;
+use super::error::AwsError;
 
 /// For a request that makes something: when its fate is unknown, it is not sent again. See `unless_done`.
 macro_rules! once {
@@ -43,7 +44,7 @@ macro_rules! remove {
 /// Every page of an answer's items.
 macro_rules! all {
     ($request:expr, $what:literal) => {
-        $crate::aws::clients::Call::call(
+        $crate::aws::error::Call::call(
             Box::pin($request.into_paginator().items().send().try_collect()).await,
             concat!("list ", $what),
         )

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use futures::future::try_join_all;
 use itertools::Itertools;
 
-use super::clients::{Call, Clients};
+use super::clients::Clients;
+use super::error::Call;
 use super::resources::{dns_attributes, filter, name_in, zones_named};
 use crate::model::{Aws, Cluster, Egress, Machines, SshKey};
 use crate::plan::Shared;

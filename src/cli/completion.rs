@@ -2,7 +2,8 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Outcome, Ui};
+use super::{Cli, Outcome};
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(keelson completion bash)")]

@@ -3,8 +3,10 @@
 use anyhow::Result;
 
 use super::Outcome;
-use super::check::{SpecArgs, accept};
-use super::ui::Ui;
+use super::check::accept;
+use super::spec_args::SpecArgs;
+use super::target::Target;
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson convert -f kubeadm.yaml --node cp-1=192.0.2.11 > cluster.yaml")]
@@ -13,8 +15,8 @@ pub struct Args {
     spec: SpecArgs,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
-    let loaded = args.spec.load()?;
+pub fn run(args: Args, target: &Target) -> Result<Outcome> {
+    let loaded = args.spec.load(target)?;
     args.spec.refuse_nodes_on_aws(&loaded)?;
     Ui::new().print(accept(loaded)?.text)?;
     Ok(Outcome::Done)

@@ -6,12 +6,12 @@ mod group;
 use anyhow::{Result, bail};
 
 use super::Outcome;
-use super::check::SpecArgs;
+use super::spec_args::SpecArgs;
 use super::stored::{self, Stored};
 use super::target::{Target, Usage};
-use super::ui::Format;
 use crate::diagnostics::Diagnostics;
 use crate::spec::{API_VERSION, Input};
+use crate::ui::Format;
 use crate::yaml::{self, Node};
 
 #[derive(clap::Args)]

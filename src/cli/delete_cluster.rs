@@ -2,12 +2,12 @@ use anyhow::Result;
 
 use super::Outcome;
 use super::target::Target;
-use super::ui::Ui;
 use crate::aws::clients::Clients;
 use crate::aws::delete::Teardown;
 use crate::plan::deletion_text;
 use crate::plan::names::Identity;
 use crate::state::ClusterState;
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
@@ -36,7 +36,6 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
         ui.say(format_args!("{} is deleted.", state.name()));
     } else {
         delete(&state, false, &ui).await?;
-        ui.say("Nothing was deleted. Add --yes to delete all this, with the data on the volumes.");
     }
     Ok(Outcome::Done)
 }
@@ -57,11 +56,13 @@ async fn delete(state: &ClusterState, yes: bool, ui: &Ui) -> Result<()> {
     };
     let resources = teardown.as_ref().map(|teardown| deletion_text(&teardown.changes())).unwrap_or_default();
     ui.print_changes(&format!("{resources}- the spec, keys and configuration at {}\n", state.location()))?;
-    if yes {
-        if let Some(teardown) = teardown {
-            teardown.run(ui).await?;
-        }
-        state.forget().await?;
+    if !yes {
+        let reach = if aws.is_some() { ", with the data on the volumes" } else { "; the hosts stay as they are" };
+        ui.say(format_args!("Nothing was deleted. Add --yes to delete all this{reach}."));
+        return Ok(());
     }
-    Ok(())
+    if let Some(teardown) = teardown {
+        teardown.run(ui).await?;
+    }
+    state.forget().await
 }

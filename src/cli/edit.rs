@@ -9,10 +9,10 @@ use itertools::Itertools;
 use super::Outcome;
 use super::stored::Stored;
 use super::target::Target;
-use super::ui::Ui;
 use crate::diagnostics::Diagnostics;
 use crate::files;
 use crate::spec::{Input, Loaded};
+use crate::ui::Ui;
 use crate::yaml::{self, Node};
 
 /// Starts each line that keelson adds at the top of the file.

@@ -9,8 +9,9 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::json;
 
 use super::target::Target;
-use super::{Outcome, Ui, duration};
+use super::{Outcome, duration};
 use crate::model::{Endpoint, Provider};
+use crate::ui::Ui;
 use crate::{files, layout, pki};
 
 #[derive(clap::Args)]

@@ -8,11 +8,11 @@ use jiff::Timestamp;
 
 use super::Outcome;
 use super::target::Target;
-use super::ui::Ui;
 use crate::files;
 use crate::model::{Cluster, Group, Node};
 use crate::node::Bundle;
 use crate::state::format::Record;
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson export node cp-1 --name rack.example.test --out - | \

@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::Outcome;
 use super::target::Target;
-use super::ui::{Format, Ui};
 use crate::model::{Cluster, Role};
 use crate::roll::Survey;
+use crate::ui::{Format, Ui};
 use crate::validate::Running;
 
 #[derive(clap::Args)]
@@ -42,7 +42,9 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
         }
     };
     let header = ["ID", "GROUP", "ROLE", "ADDRESS", "STATUS", "REASONS"];
-    ui.print_as(args.output, &rows, || ui.print_table(&header, rows.iter().map(cells)))?;
+    ui.print_as(args.output, &rows, || {
+        ui.print_table(&header, rows.iter().map(|row| cells(row, running.clients.is_some())))
+    })?;
     if let Some(warning) = running.unapplied_changes() {
         ui.warn(warning);
     }
@@ -72,8 +74,12 @@ fn hosts(cluster: &Cluster) -> Vec<Row> {
     rows.collect()
 }
 
-fn cells(row: &Row) -> Vec<String> {
+fn cells(row: &Row, is_known: bool) -> Vec<String> {
     let address = row.address.map_or("-".into(), |address| address.to_string());
-    let status = if row.needs_update { "NeedsUpdate" } else { "UpToDate" };
+    let status = match (is_known, row.needs_update) {
+        (false, _) => "Unknown",
+        (true, true) => "NeedsUpdate",
+        (true, false) => "UpToDate",
+    };
     vec![row.id.clone(), row.group.clone(), row.role.to_string(), address, status.into(), row.reasons.join("; ")]
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::Outcome;
 use super::target::Target;
-use super::ui::{Format, Ui};
+use crate::ui::{Format, Ui};
 use crate::validate::{self, Observer, Running};
 
 #[derive(clap::Args)]

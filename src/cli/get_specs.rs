@@ -5,10 +5,10 @@ use itertools::Itertools;
 
 use super::Outcome;
 use super::target::Target;
-use super::ui::{Format, Ui};
 use crate::model::{Cluster, Group};
 use crate::spec::Input;
 use crate::state::{ClusterState, StoredSpec};
+use crate::ui::{Format, Ui};
 use crate::yaml::{self, Node};
 
 #[derive(clap::Args)]

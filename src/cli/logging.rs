@@ -8,7 +8,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
-use super::ui::Ui;
+use crate::ui::Ui;
 
 pub fn start(verbose: bool) {
     let level = if verbose { Level::DEBUG } else { Level::INFO };

@@ -18,11 +18,11 @@ mod node;
 mod render;
 mod replace;
 mod rolling_update;
+mod spec_args;
 mod stored;
 mod target;
 #[cfg(test)]
 mod tests;
-pub mod ui;
 mod unlock;
 mod update;
 mod validate;
@@ -32,7 +32,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
-use ui::Ui;
+use crate::ui::Ui;
 
 /// How a command that did not fail ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,9 +169,9 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Command, target: &target::Target) -> Result<Outcome> {
     match command {
-        Command::Render(args) => render::run(args),
-        Command::Check(args) => check::run(args),
-        Command::Convert(args) => convert::run(args),
+        Command::Render(args) => render::run(args, target),
+        Command::Check(args) => check::run(args, target),
+        Command::Convert(args) => convert::run(args, target),
         Command::Completion(args) => completion::run(args),
         Command::Create(args) => online(create::run(args, target)),
         Command::Replace(args) => online(replace::run(args, target)),

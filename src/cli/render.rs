@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Outcome;
-use super::check::SpecArgs;
-use super::ui::Ui;
+use super::spec_args::SpecArgs;
+use super::target::Target;
 use crate::files::File;
 use crate::render::Selection;
+use crate::ui::Ui;
 use crate::{diff, yaml};
 use tree::Tree;
 
@@ -30,9 +31,9 @@ pub struct Args {
     check: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args, target: &Target) -> Result<Outcome> {
     let ui = Ui::new();
-    let loaded = args.spec.load()?;
+    let loaded = args.spec.load(target)?;
     ui.diagnostics(&loaded.notes);
     let nodes = loaded.nodes();
     if nodes.is_empty() {

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::Outcome;
-use super::check::SpecArgs;
+use super::spec_args::SpecArgs;
 use super::stored::{self, Stored};
 use super::target::Target;
-use super::ui::Ui;
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson replace -f cluster.yaml\n\n\

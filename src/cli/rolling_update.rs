@@ -3,12 +3,13 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::target::Target;
-use super::ui::Ui;
 use super::{Outcome, duration};
 use crate::aws::clients::Clients;
 use crate::model::Role;
 use crate::roll::{Goal, Options, Output, Plan, Roll, Selection};
+use crate::ui::Ui;
 use crate::validate::Running;
+use crate::words::counted;
 
 #[derive(clap::Args)]
 #[command(
@@ -97,7 +98,7 @@ async fn roll(args: &Args, running: &Running, ui: &Ui) -> Result<String> {
         Roll { clients, state, cluster, cluster_id: id, options, cloud_only: args.cloudonly, output: args.output, ui };
     Ok(match roll.run(&plan).await? {
         0 if plan.machines.is_empty() => "No machine needs an update.".into(),
-        replaced => format!("Replaced {}.", machines(replaced)),
+        replaced => format!("Replaced {}.", counted(replaced, "machine")),
     })
 }
 
@@ -117,7 +118,7 @@ fn built_on_aws(running: &Running) -> Result<&Clients> {
 
 fn show(plan: &Plan, output: Output, ui: &Ui) -> Result<()> {
     if output == Output::Json {
-        output.plan(ui, plan, &format!("{} to replace", machines(plan.machines.len())));
+        plan.announce(ui, &format!("{} to replace", counted(plan.machines.len(), "machine")));
         return Ok(());
     }
     if !plan.machines.is_empty() {
@@ -134,10 +135,6 @@ fn show(plan: &Plan, output: Output, ui: &Ui) -> Result<()> {
     }
     plan.warnings.iter().for_each(|warning| ui.warn(warning));
     Ok(())
-}
-
-fn machines(count: usize) -> String {
-    format!("{count} machine{}", if count == 1 { "" } else { "s" })
 }
 
 fn options(args: &Args) -> Options {

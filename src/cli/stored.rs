@@ -4,11 +4,12 @@ use anyhow::Result;
 
 use crate::cli::Outcome;
 use crate::cli::check;
-use crate::cli::ui::Ui;
 use crate::diagnostics::Diagnostics;
 use crate::model::{self, Cluster, Role};
+use crate::render;
 use crate::spec::{Input, Loaded};
 use crate::state::{ClusterState, StoredSpec};
+use crate::ui::Ui;
 
 /// A stored spec as it was read.
 pub struct Stored {
@@ -66,15 +67,13 @@ impl Stored {
 
     /// The cluster with these documents in place of the stored ones of their names.
     pub fn with(&self, input: Input) -> Result<Loaded, Diagnostics> {
-        let mut stale = Diagnostics::new();
-        for (generation, origin) in input.generations().filter(|(generation, _)| *generation != self.generation()) {
-            stale.error(
+        if let Some((generation, origin)) = input.generations().find(|(read, _)| *read != self.generation()) {
+            return Err(Diagnostics::from_error(
                 origin,
                 format!("this was read at generation {generation}, and the stored spec is at {}", self.generation()),
-                "get it again with `keelson get … -o yaml` and repeat your change; to overwrite, remove this line",
-            );
+                "get it again with `keelson get … -o yaml` and repeat your change; to overwrite, remove each `generation`",
+            ));
         }
-        stale.into_result()?;
         input.over(self.input()?).load()
     }
 
@@ -82,6 +81,14 @@ impl Stored {
     pub fn accept(&self, loaded: Loaded) -> Result<Loaded, Diagnostics> {
         let wanted = &loaded.cluster;
         let mut refused = self.running.as_ref().map(|running| model::refusals(running, wanted)).unwrap_or_default();
+        if let Some(running) = self.running.as_ref().filter(|running| running.aws().is_some()) {
+            let (old, new) = (render::api_port(running), render::api_port(wanted));
+            if old != new {
+                let message =
+                    format!("the API servers' port cannot change from {old} to {new}: the load balancers send to it");
+                refused.error(wanted.origin_of("kubeAPIServer"), message, format!("keep the port {old}"));
+            }
+        }
         if wanted.name != self.name() {
             refused.error(&wanted.origin, "a cluster cannot be renamed", format!("keep the name {}", self.name()));
         }

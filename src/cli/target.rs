@@ -21,12 +21,15 @@ impl Target {
         self.name.as_deref().filter(|name| !name.is_empty())
     }
 
+    /// The name, unless it is the environment's.
+    pub fn flag(&self) -> Option<&str> {
+        self.name().filter(|name| std::env::var("KEELSON_CLUSTER").as_deref() != Ok(name))
+    }
+
     /// The cluster's name, which kops users also give as an argument.
     pub fn cluster_name<'a>(&'a self, argument: Option<&'a str>) -> Result<&'a str> {
-        let from_environment = std::env::var("KEELSON_CLUSTER").ok();
-        if let (Some(argument), Some(flag)) = (argument, self.name())
+        if let (Some(argument), Some(flag)) = (argument, self.flag())
             && argument != flag
-            && from_environment.as_deref() != Some(flag)
         {
             bail!(Usage(format!("two clusters are named, {argument} and {flag}\n  fix: name one")));
         }

@@ -1,16 +1,10 @@
 //! What is generated from the command line, and what the docs say of it, is current.
 
-use std::path::Path;
-
 use clap::{Command, CommandFactory, Parser};
 use clap_complete::Shell;
 
 use super::Cli;
-use crate::golden;
-
-fn project(path: &str) -> std::path::PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
+use crate::golden::{self, project};
 
 fn with_subcommands(command: &Command, parent: &str) -> Vec<(String, Command)> {
     let line = format!("{parent}{}", command.get_name());

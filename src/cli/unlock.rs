@@ -1,7 +1,8 @@
 use anyhow::Result;
 
+use super::Outcome;
 use super::target::Target;
-use super::{Outcome, Ui};
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson unlock --name prod.example.com --yes")]

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::Outcome;
 use super::target::Target;
-use super::ui::{Format, Ui};
 use crate::aws::update::prepare;
 use crate::state::ClusterState;
+use crate::ui::{Format, Ui};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
@@ -47,6 +47,9 @@ async fn update(args: &Args, state: &ClusterState) -> Result<bool> {
     let plan = &update.plan;
     ui.print_as(args.output, plan, || ui.print_changes(&plan.text()))?;
     plan.warnings.iter().for_each(|warning| ui.warn(warning));
+    if args.cloud_only && plan.groups.iter().any(|group| !group.remove.is_empty()) {
+        ui.warn("with --cloudonly, the machines that go are not drained");
+    }
     let name = state.name();
     if args.yes {
         Box::pin(update.apply(args.cloud_only, &ui)).await?;

@@ -4,8 +4,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::target::Target;
-use super::ui::{self, Format, Ui};
 use super::{Outcome, duration};
+use crate::ui::{self, Format, Ui};
 use crate::validate::{self, Observer, Running, Verdict};
 use crate::wait::{Seen, Wait};
 

@@ -139,6 +139,10 @@ impl Cluster {
         format!("{member}.etcd-{etcd_cluster}.{}", self.private_zone())
     }
 
+    pub fn nodes(&self) -> impl Iterator<Item = (&Group, Node)> {
+        self.groups.iter().flat_map(|group| self.nodes_of(group).into_iter().map(move |node| (group, node)))
+    }
+
     /// The group's listed hosts or, on AWS, one sample node named after the group.
     pub fn nodes_of(&self, group: &Group) -> Vec<Node> {
         match &group.placement {

@@ -7,7 +7,7 @@ mod bundle;
 mod cloud;
 pub mod cluster;
 mod containers;
-mod etcd;
+pub mod etcd;
 pub mod gateway;
 mod health;
 pub mod issuer;

@@ -9,6 +9,7 @@ use super::fields::Value;
 use super::resource::{AutoScalingGroup, Variant};
 use super::{Action, Change, GroupChange, Plan};
 use crate::diff;
+use crate::words::counted;
 
 /// Every resource has these, so they would only hide the tags that differ.
 const USUAL_TAGS: [&str; 3] = ["Name=", "keelson.io/", "kubernetes.io/cluster/"];
@@ -43,17 +44,13 @@ impl Plan {
         };
         match self.machines_to_replace() {
             0 => format!("{}: {resources}.", self.cluster),
-            count => format!("{}: {resources}; {} will need replacing.", self.cluster, machines(count)),
+            count => format!("{}: {resources}; {} will need replacing.", self.cluster, counted(count, "machine")),
         }
     }
 }
 
 pub fn deletion_text(changes: &[Change]) -> String {
     changes.iter().flat_map(change_lines).map(|line| line + "\n").collect()
-}
-
-fn machines(count: usize) -> String {
-    format!("{count} machine{}", if count == 1 { "" } else { "s" })
 }
 
 fn change_lines(change: &Change) -> Vec<String> {
@@ -66,7 +63,7 @@ fn change_lines(change: &Change) -> Vec<String> {
         }
         Action::Delete(found) => {
             let members = AutoScalingGroup::of(&found.resource).map(|group| group.members.len());
-            let members = members.map(|count| format!(", with {}", machines(count))).unwrap_or_default();
+            let members = members.map(|count| format!(", with {}", counted(count, "machine"))).unwrap_or_default();
             (format!("- {key}{}{members}", id(&found.id)), Vec::new())
         }
     };
@@ -120,7 +117,7 @@ fn listed(name: &str, items: impl Iterator<Item = String>) -> Vec<String> {
 fn group_lines(change: &GroupChange) -> Vec<String> {
     let mut effects = Vec::new();
     if change.replace > 0 {
-        effects.push(format!("{} will need replacing", machines(change.replace)));
+        effects.push(format!("{} will need replacing", counted(change.replace, "machine")));
     }
     if !change.remove.is_empty() {
         effects.push(format!("drains and terminates {}", change.remove.join(", ")));

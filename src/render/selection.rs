@@ -15,9 +15,7 @@ const KEPT_BYTES: usize = 32 << 20;
 
 /// Every error and warning that rendering the whole cluster gives.
 pub fn validate(cluster: &Cluster) -> Diagnostics {
-    let nodes =
-        cluster.groups.iter().flat_map(|group| cluster.nodes_of(group).into_iter().map(move |node| (group, node)));
-    Selection::new(cluster, nodes.collect()).map_or_else(|errors| errors, |selection| selection.warnings)
+    Selection::new(cluster, cluster.nodes().collect()).map_or_else(|errors| errors, |selection| selection.warnings)
 }
 
 /// Nodes whose files have passed the checker.

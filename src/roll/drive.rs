@@ -13,12 +13,13 @@ use super::perform::Performer;
 use super::plan::Plan;
 use super::progress::{Output, Progress};
 use super::scope::Scope;
-use crate::aws::clients::{AwsError, Clients};
+use crate::aws::clients::Clients;
+use crate::aws::error::AwsError;
 use crate::aws::fleet;
-use crate::cli::ui::Ui;
-use crate::interrupt::Watch;
+use crate::interrupt::{Interrupted, Watch};
 use crate::model::Cluster;
 use crate::state::ClusterState;
+use crate::ui::Ui;
 use crate::validate::Observer;
 use crate::wait::{Seen, Wait};
 
@@ -61,7 +62,7 @@ impl Roll<'_> {
         };
         let outcome = tokio::select! {
             biased;
-            () = watch.interrupted() => Err(anyhow!("interrupted; run the same command to go on")),
+            () = watch.interrupted() => Err(Interrupted.into()),
             outcome = Box::pin(performer.drive()) => outcome,
         };
         if outcome.is_err() {

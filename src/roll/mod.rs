@@ -13,7 +13,6 @@ mod progress;
 mod readings;
 mod scope;
 mod survey;
-mod upgrade;
 
 use anyhow::Result;
 
@@ -22,12 +21,11 @@ pub use drive::Roll;
 pub use plan::{Plan, Selection};
 pub use progress::Output;
 pub use survey::Survey;
-pub use upgrade::check_upgrade;
 
 use crate::aws::clients::Clients;
-use crate::cli::ui::Ui;
 use crate::model::Cluster;
 use crate::state::ClusterState;
+use crate::ui::Ui;
 
 /// Drains instances and ends them for good, so that their groups shrink. The caller holds the lock.
 pub async fn retire(

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Plan;
 use super::decide::world::World;
 use super::decide::{Reason, Wait};
-use crate::cli::ui::{Task, Ui};
+use crate::ui::{Task, Ui};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Output {
@@ -64,13 +64,15 @@ impl<'a> Event<'a> {
     }
 }
 
-impl Output {
-    /// The first event of a roll.
-    pub fn plan(self, ui: &Ui, plan: &Plan, summary: &str) {
-        Event { plan: Some(plan), ..Event::new(Kind::Plan, summary) }.print(ui);
+impl Plan {
+    /// Prints the first JSON event of a roll.
+    pub fn announce(&self, ui: &Ui, summary: &str) {
+        Event { plan: Some(self), ..Event::new(Kind::Plan, summary) }.print(ui);
     }
+}
 
-    /// The last.
+impl Output {
+    /// Prints how a roll has ended.
     pub fn end(self, ui: &Ui, outcome: &anyhow::Result<String>) {
         match (self, outcome) {
             (Self::Json, Ok(summary)) => Event::new(Kind::Done, summary).print(ui),

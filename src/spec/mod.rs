@@ -54,17 +54,13 @@ impl Loaded {
     pub fn nodes(&self) -> Vec<(&Group, Node)> {
         let cluster = &self.cluster;
         if self.selected.is_empty() {
-            let nodes_of = |group| cluster.nodes_of(group).into_iter().map(move |node| (group, node));
-            return cluster.groups.iter().flat_map(nodes_of).collect();
+            return cluster.nodes().collect();
         }
         self.selected.iter().filter_map(|(group, node)| Some((cluster.group(group)?, node.clone()))).collect()
     }
 }
 
-pub fn load_files(paths: &[PathBuf], options: &Options) -> Result<Loaded, Diagnostics> {
-    Input::from_files(paths, options)?.load()
-}
-
+#[cfg(test)]
 pub fn load_text(name: &str, text: &str, ignore_unsupported: bool) -> Result<Loaded, Diagnostics> {
     Input::from_text(name, text, ignore_unsupported)?.load()
 }

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::format::Record;
 use super::{ClusterState, Condition};
-use crate::interrupt;
+use crate::interrupt::{self, Interrupted};
 
 const KEY: &str = "lock.json";
 const LIFETIME: Duration = Duration::from_secs(120);
@@ -80,7 +80,7 @@ impl ClusterState {
         let version = self.acquire(&holder).await?;
         let result = tokio::select! {
             biased;
-            () = interrupted => Err(anyhow!("interrupted; run the same command to go on")),
+            () = interrupted => Err(Interrupted.into()),
             error = self.keep_renewing(holder.clone(), version) => Err(error),
             result = Box::pin(work) => result,
         };

@@ -10,7 +10,8 @@ use aws_sdk_s3::{Client, config};
 use bytes::Bytes;
 
 use super::store::{Condition, Object};
-use crate::aws::clients::{self, AwsError, Call, LogCalls};
+use crate::aws::clients::{self, LogCalls};
+use crate::aws::error::{AwsError, Call};
 use crate::wait::{Seen, Wait};
 
 /// The slowest link over which the agent's upload still finishes.

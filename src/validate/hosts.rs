@@ -3,23 +3,25 @@
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
+use reqwest::Certificate;
 use reqwest::tls::TlsInfo;
-use reqwest::{Certificate, ClientBuilder, Identity};
-use serde_json::Value;
 
 use super::snapshot::Machine;
 use crate::layout::KUBELET_PORT;
 use crate::model::{Cluster, EtcdKind, Group, Host};
+use crate::node::etcd;
 use crate::pki::{self, Authorities};
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 const AT_ONCE: usize = 256;
 
 pub async fn machines(cluster: &Cluster, authorities: &Authorities) -> Result<Vec<Machine>> {
-    let client = trusting(authorities.ca_cert())?.tls_info(true).build()?;
+    let authority = Certificate::from_pem(authorities.ca_cert().as_bytes())?;
+    let client =
+        reqwest::Client::builder().no_proxy().timeout(TIMEOUT).tls_certs_only([authority]).tls_info(true).build()?;
     let hosts = cluster.groups.iter().flat_map(|group| group.hosts().iter().map(move |host| (group, host)));
     Ok(stream::iter(hosts).map(|(group, host)| machine(&client, group, host)).buffered(AT_ONCE).collect().await)
 }
@@ -46,30 +48,11 @@ async fn kubelet_expiry(client: &reqwest::Client, address: IpAddr) -> Option<Tim
     pki::der_expiry(reply.extensions().get::<TlsInfo>()?.peer_certificate()?).ok()
 }
 
-pub async fn leads_etcd(authorities: &Authorities, etcd: EtcdKind, address: IpAddr) -> Result<bool> {
+pub async fn leads_etcd(authorities: &Authorities, kind: EtcdKind, address: IpAddr) -> Result<bool> {
     let credential = authorities.etcd_client(Duration::from_mins(5))?;
-    let identity = Identity::from_pem(format!("{}{}", credential.cert, credential.key).as_bytes())?;
-    let client = trusting(authorities.etcd_ca_cert())?.identity(identity).build()?;
-    let member = SocketAddr::new(address, etcd.client_port());
-    let ask = async {
-        client
-            .post(format!("https://{member}/v3/maintenance/status"))
-            .body("{}")
-            .send()
-            .await?
-            .error_for_status()?
-            .bytes()
-            .await
-    };
-    let reply =
-        ask.await.map_err(|error| anyhow!("cannot ask {member}: {}", anyhow::Error::new(error).root_cause()))?;
-    let status: Value = serde_json::from_slice(&reply)?;
-    Ok(status["leader"].is_string() && status["leader"] == status["header"]["member_id"])
-}
-
-fn trusting(authority: &str) -> Result<ClientBuilder> {
-    Ok(reqwest::Client::builder()
-        .no_proxy()
-        .timeout(TIMEOUT)
-        .tls_certs_only([Certificate::from_pem(authority.as_bytes())?]))
+    let identity = format!("{}{}", credential.cert, credential.key);
+    let member = SocketAddr::new(address, kind.client_port());
+    let client =
+        etcd::Client::at(format!("https://{member}"), authorities.etcd_ca_cert().as_bytes(), identity.as_bytes())?;
+    Ok(client.leader_id().await.with_context(|| format!("cannot ask {member}"))?.is_some())
 }

@@ -113,6 +113,7 @@ fn what_the_spec_no_longer_asks_for_is_removed() {
     assert_eq!(moto.list("autoscaling", "describe_policies", "ScalingPolicies").len(), 1);
 
     cluster.0.sh("delete instancegroup api").succeeds();
+    cluster.0.sh("update cluster --cloudonly").succeeds().says("the machines that go are not drained");
     cluster.replace(SMALL).apply().prints("- load balancer api-public").prints("drains and terminates i-");
     assert!(!names().contains("api."), "{}", names());
     for (service, method, query, left) in [

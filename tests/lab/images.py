@@ -76,7 +76,9 @@ def layer(image: Image) -> Path:
             lookup = b"hosts: files dns\n"
             archive.addfile(_entry("etc/nsswitch.conf", tarfile.REGTYPE, 0o644, size=len(lookup)), io.BytesIO(lookup))
 
-    return cache.cached(f"layer {list(image.programs)} {image.links}", image.programs.values(), build)
+    return cache.cached(
+        f"layer {list(image.programs)} {image.links} {image.binds_low_ports}", image.programs.values(), build
+    )
 
 
 def _entry(name: str, kind: bytes, mode: int, linkname: str = "", size: int = 0) -> tarfile.TarInfo:

@@ -21,6 +21,14 @@ fn a_converted_file_renders_as_its_input_and_converts_to_itself() {
 }
 
 #[test]
+fn an_unnamed_cluster_is_named_offline_by_the_flag_and_not_by_the_environment() {
+    let keelson = with_spec(case_text("kubeadm-plain.yaml")).env("KEELSON_CLUSTER", "ambient");
+    keelson.sh(&format!("convert -f c.yaml {MASTERS} --name rack")).succeeds().prints("name: rack\n");
+    keelson.sh(&format!("render -f c.yaml {MASTERS} --name rack")).succeeds().prints("--cluster-name=rack\n");
+    keelson.sh(&format!("check -f c.yaml {MASTERS}")).succeeds().prints("kubernetes is valid");
+}
+
+#[test]
 fn convert_says_what_becomes_of_each_field() {
     for name in ["kops", "kubeadm"] {
         let output = with_spec(fixture(&format!("{name}.yaml"))).sh("convert -f c.yaml").succeeds();

@@ -80,7 +80,8 @@ fn a_stale_file_cannot_overwrite_a_newer_spec() {
         keelson.write("mine", keelson.sh(&format!("get clusters --with-groups -o {format}")).succeeds().stdout);
         keelson.sh("replace -f mine").succeeds();
         keelson.sh(&format!("create instancegroup {format}")).succeeds();
-        keelson.sh("replace -f mine").exits(1).says("this was read at generation");
+        let refusal = keelson.sh("replace -f mine").exits(1);
+        assert_eq!(refusal.stderr.matches("this was read at generation").count(), 1, "{refusal}");
     }
 }
 
@@ -122,6 +123,7 @@ fn what_would_destroy_a_built_cluster_is_refused() {
             ("us-east-1a", "us-east-1b", "its volume stays in its zone"),
             ("  api:", "  podCIDR: 10.0.0.0/16\n  api:", "new.yaml:11: the pod range cannot change"),
             ("  api:", "  serviceClusterIPRange: 10.0.0.0/16\n  api:", "the Service range cannot change"),
+            ("  api:", "  kubeAPIServer: {securePort: 8443}\n  api:", "port cannot change from 6443 to 8443"),
             ("{name: a,", "{name: b,", "the members of etcd cannot change from a to b"),
             ("{name: a,", "{name: a, volumeSize: 10,", "cannot shrink from 20 to 10 GiB"),
             ("{name: a,", "{name: a, kmsKeyId: alias/etcd,", "a volume keeps its key"),
@@ -148,4 +150,12 @@ fn hosts_count_as_built_once_a_bundle_is_made() {
             ("name: cp-3", "name: cp-4", "the members of etcd cannot change"),
         ],
     );
+}
+
+#[test]
+fn nothing_is_claimed_of_hosts_that_keelson_cannot_see() {
+    let keelson = created("bare-metal.yaml", "rack.example.test");
+    let table = keelson.sh("get instances").succeeds().stdout;
+    assert_eq!(table.lines().filter(|line| line.ends_with("Unknown")).count(), 5, "{table}");
+    keelson.sh("delete cluster").succeeds().says("the hosts stay as they are");
 }

@@ -159,3 +159,15 @@ fn adding_a_group_leaves_the_other_sample_nodes_alone() {
         assert_eq!(&after[path], text, "{path}");
     }
 }
+
+#[test]
+fn a_masters_volumes_leave_devices_for_etcd() {
+    let with_volumes = |last: char| {
+        let volumes: Vec<String> =
+            ('f'..=last).map(|letter| format!("{{device: /dev/xvd{letter}, size: 1}}")).collect();
+        let master = format!("role: Master\n  volumes: [{}]", volumes.join(", "));
+        with_spec(edited(&case_text("small.yaml"), "role: Master", &master)).sh("check -f c.yaml")
+    };
+    with_volumes('x').succeeds();
+    with_volumes('y').exits(1).says("at most 19 `volumes`");
+}

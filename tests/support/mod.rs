@@ -7,17 +7,10 @@ mod moto;
 mod proxy;
 mod server;
 
-use std::path::{Path, PathBuf};
-
-pub use golden::assert_golden;
+pub use golden::{assert_golden, project};
 pub use keelson::{Keelson, Output};
 pub use moto::Moto;
 pub use proxy::Proxy;
-
-/// A path in the checkout.
-pub fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
 
 /// The absolute path of a file in `testdata/cases`.
 pub fn case(name: &str) -> String {

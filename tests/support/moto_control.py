@@ -1,6 +1,5 @@
 """Serves moto on a free loopback port, and makes the boto3 calls that a Rust test writes to standard input."""
 
-import io
 import json
 import logging
 import runpy
@@ -10,15 +9,13 @@ from functools import cache
 from pathlib import Path
 
 import boto3
-import flask
 import jmespath
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
-from moto.iam.access_control import IAMPolicyStatement, IAMRequestBase
 from moto.server import ThreadedMotoServer
-from werkzeug.wsgi import get_input_stream
 
-runpy.run_path(str(Path(__file__).parents[2] / "scripts/moto_server.py"))["decode_user_data_of_every_version"]()
+repairs = runpy.run_path(str(Path(__file__).parents[2] / "scripts/moto_server.py"))
+repairs["decode_user_data_of_every_version"]()
 logging.getLogger("werkzeug").setLevel(logging.ERROR)
 server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
 server.start()
@@ -41,29 +38,13 @@ def call(service, method, parameters, query):
     return jmespath.search(query, result)
 
 
-def repair_iam_checks():
-    """moto signs a request as it has parsed it, and denies a grant on an ARN wherever it cannot tell the resource."""
-    rebuild, matches = IAMRequestBase._create_aws_request, IAMPolicyStatement._check_element_matches
-
-    def as_it_was_sent(request):
-        rebuilt = rebuild(request)
-        rebuilt.url, rebuilt.data = flask.request.environ["RAW_URI"], flask.request.environ["test.body"]
-        return rebuilt
-
-    def keep_body(environ, start_response):
-        environ["test.body"] = get_input_stream(environ).read()
-        environ["wsgi.input"] = io.BytesIO(environ["test.body"])
+def enforce_iam():
+    def keeping_body(environ, start_response):
+        repairs["keep_body"](environ)
         return application(environ, start_response)
 
-    application, server._server.app = server._server.app, keep_body
-    IAMRequestBase._create_aws_request = as_it_was_sent
-    IAMPolicyStatement._check_element_matches = lambda statement, element, value: (
-        (element, value) == ("Resource", "*") or matches(statement, element, value)
-    )
-
-
-def enforce_iam():
-    repair_iam_checks()
+    application, server._server.app = server._server.app, keeping_body
+    repairs["repair_iam_checks"]()
     iam = client("iam")
     everything = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}
     iam.create_user(UserName="administrator")

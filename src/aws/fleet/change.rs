@@ -5,7 +5,8 @@ use aws_config::retry::RetryConfig;
 use aws_sdk_ec2::types::Tag;
 
 use super::{Instance, Phase, ScalingGroup, tags};
-use crate::aws::clients::{Call, Clients};
+use crate::aws::clients::Clients;
+use crate::aws::error::Call;
 
 /// CreateTags takes this many resources at most.
 const TAGGED_AT_ONCE: usize = 1000;

@@ -10,7 +10,8 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::{Fleet, Growth, Instance, Phase, ScalingGroup, tags as marks};
-use crate::aws::clients::{Call, Clients};
+use crate::aws::clients::Clients;
+use crate::aws::error::Call;
 use crate::aws::instances::{self, Listed};
 use crate::aws::resources::filter;
 use crate::layout::tags;

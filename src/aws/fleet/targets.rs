@@ -7,7 +7,8 @@ use aws_sdk_elasticloadbalancingv2::types::{
     TargetDescription, TargetHealth, TargetHealthReasonEnum, TargetHealthStateEnum,
 };
 
-use crate::aws::clients::{Call, Clients};
+use crate::aws::clients::Clients;
+use crate::aws::error::Call;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TargetState {

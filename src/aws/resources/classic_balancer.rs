@@ -6,7 +6,7 @@ use aws_sdk_elasticloadbalancing::types::LoadBalancerDescription;
 use super::elb::tags_of_existing;
 use super::{Managed, text};
 use crate::aws::apply::Step;
-use crate::aws::clients::Call;
+use crate::aws::error::Call;
 use crate::aws::observe::{Observer, Scope};
 use crate::plan::resource::ClassicLoadBalancer;
 use crate::plan::{Found, Link};

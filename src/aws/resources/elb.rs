@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::text;
 use crate::aws::apply::Step;
-use crate::aws::clients::{AwsError, Call};
+use crate::aws::error::{AwsError, Call};
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::send::is_missing;
 use crate::plan::names::{INTERNAL_API, ISSUER, PUBLIC_API};

@@ -5,7 +5,7 @@ use aws_sdk_ec2::types::{IpPermission, IpRange, Ipv6Range, PrefixListId, UserIdG
 
 use super::{Managed, text};
 use crate::aws::apply::Step;
-use crate::aws::clients::AwsError;
+use crate::aws::error::AwsError;
 use crate::plan::Link;
 use crate::plan::resource::{IngressRules, Peer, Rule, Traffic};
 

@@ -5,7 +5,7 @@ use aws_sdk_ec2::types::{KeyPairInfo, ResourceType};
 use super::ec2::{self, owned, tagged};
 use super::{Managed, text};
 use crate::aws::apply::Step;
-use crate::aws::clients::Call;
+use crate::aws::error::Call;
 use crate::aws::observe::Observer;
 use crate::plan::resource::KeyPair;
 use crate::plan::{Found, Tags};

@@ -8,7 +8,7 @@ use aws_sdk_ec2::types::{self, DomainType, NatGatewayState, ResourceType};
 use super::ec2::{filter, owned, tagged};
 use super::{Managed, new_id, text};
 use crate::aws::apply::Step;
-use crate::aws::clients::Call;
+use crate::aws::error::Call;
 use crate::aws::observe::Observer;
 use crate::plan::resource::{ElasticIp, NatGateway};
 use crate::plan::{Found, Link};

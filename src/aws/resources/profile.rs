@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 use super::Managed;
 use super::role::{PATH, if_exists, tag_list};
 use crate::aws::apply::Step;
-use crate::aws::clients::Call;
+use crate::aws::error::Call;
 use crate::aws::observe::Observer;
 use crate::model::Role;
 use crate::plan::names::role_name;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Managed, new_id, text};
 use crate::aws::apply::Step;
-use crate::aws::clients::{AwsError, Call};
+use crate::aws::error::{AwsError, Call};
 use crate::aws::observe::Observer;
 use crate::model::Role;
 use crate::plan::names::role_name;

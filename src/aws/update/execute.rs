@@ -10,7 +10,6 @@ use crate::aws::apply::{Applier, Pass};
 use crate::aws::instances;
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::resources::describe_balancer;
-use crate::cli::ui::Ui;
 use crate::layout::tags;
 use crate::plan::names::{INTERNAL_API, PRIVATE_ZONE, PUBLIC_API};
 use crate::plan::resource::LoadBalancer;
@@ -18,6 +17,7 @@ use crate::plan::{Action, Change, Kind};
 use crate::roll;
 use crate::state::Applied;
 use crate::state::format::Record;
+use crate::ui::Ui;
 
 impl Update<'_> {
     /// The caller holds the lock. `cloud_only` waits for no API server and drains no machine.

@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use crate::aws::clients::Clients;
 use crate::aws::fleet::{self, Instance, Phase, TargetState};
-use crate::cli::ui::Ui;
 use crate::plan::{HEALTHY_WITHIN, Handover};
 use crate::state::ClusterState;
+use crate::ui::Ui;
 use crate::wait::{Seen, Wait};
 
 const LIMIT: Duration = Duration::from_secs(15 * 60);

@@ -15,12 +15,12 @@ use self::agent::Agents;
 use super::clients::Clients;
 use super::observe::{Observer, Scope};
 use super::{images, shared};
-use crate::cli::ui::Ui;
 use crate::config::{GroupConfig, Live};
 use crate::model::{self, Aws, Cluster, Image};
 use crate::plan::names::Identity;
 use crate::plan::{self, Inventory, Plan, Situation, StoreContents};
 use crate::state::{Applied, ClusterState, StoredSpec};
+use crate::ui::Ui;
 
 /// A plan, with all that applying it needs.
 pub struct Update<'a> {

@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use super::{DryRun, document};
 use crate::cli::stored;
 use crate::cli::target::{Target, Usage};
-use crate::cli::ui::Ui;
 use crate::cli::{Outcome, check};
 use crate::model::Role;
 use crate::spec::{Input, Options};
+use crate::ui::Ui;
 use crate::yaml::{self, Node};
 
 /// The VPC is cut into eighths: one for each zone, and one that is cut again for the Utility subnets.

@@ -11,15 +11,15 @@ use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use kube::api::PostParams;
 use kube::{Api, Client, ResourceExt};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use super::api;
 
 const NAME: &str = "keelson-agent";
 const DURATION: Duration = Duration::from_secs(15);
 const RENEW_EVERY: Duration = Duration::from_secs(2);
-/// Shorter than `DURATION`, so that a leader stops before another can start.
-const RENEW_DEADLINE: Duration = Duration::from_secs(10);
+/// Counted from the sending of the last renewal, and shorter than `DURATION`: a leader stops before another can start.
+const RENEW_DEADLINE: Duration = Duration::from_secs(13);
 
 const HOLDER_REVISION: &str = "keelson.io/holder-revision";
 const NEWEST_REVISION: &str = "keelson.io/newest-revision";
@@ -36,6 +36,8 @@ pub struct Edition {
 pub struct Leadership {
     leases: Api<Lease>,
     held: Lease,
+    /// When the write that gave `held` was sent.
+    sent: Instant,
     /// Whether no Master has led with a newer spec that differs from this one's.
     pub has_newest_spec: bool,
 }
@@ -55,13 +57,14 @@ impl Leadership {
             let vacant = holder(&lease).is_none_or(|holder| holder == name) || unchanged.1.elapsed() >= DURATION;
             if vacant || edition.revision > revision(&lease, HOLDER_REVISION) {
                 let has_newest_spec = claim(&mut lease, name, edition);
+                let sent = Instant::now();
                 match write(&leases, lease).await {
                     Ok(held) => {
                         if !vacant {
                             // The last leader stops when its next renewal is refused.
                             sleep(RENEW_EVERY + api::RETRY).await;
                         }
-                        return Ok(Self { leases, held, has_newest_spec });
+                        return Ok(Self { leases, held, sent, has_newest_spec });
                     }
                     Err(error) if api::status(&error).is_some_and(|status| status.code == 409) => {}
                     Err(error) => return Err(error),
@@ -74,7 +77,8 @@ impl Leadership {
     /// Returns only when the lead is lost or in doubt.
     pub async fn keep(mut self) -> Result<()> {
         loop {
-            let renewal = timeout(RENEW_DEADLINE, write(&self.leases, self.held)).await;
+            let deadline = std::mem::replace(&mut self.sent, Instant::now()) + RENEW_DEADLINE;
+            let renewal = timeout_at(deadline, write(&self.leases, self.held)).await;
             self.held = renewal.context("cannot renew the agents' Lease in time")??;
             sleep(RENEW_EVERY).await;
         }

@@ -5,12 +5,13 @@ use std::net::IpAddr;
 
 use anyhow::{Result, bail, ensure};
 use aws_sdk_ec2::Client;
-use aws_sdk_ec2::types::{self as ec2, AttributeBooleanValue, Filter, InstanceStateName, RouteState};
+use aws_sdk_ec2::types::{self as ec2, AttributeBooleanValue, RouteState};
 use futures::future::Either;
 use futures::{StreamExt, stream};
 use ipnet::IpNet;
 
-use crate::aws::clients::{AwsError, Call};
+use crate::aws::error::{AwsError, Call};
+use crate::aws::filter;
 use crate::aws::instances::{self, Listed};
 use crate::layout::tags;
 use crate::model::Role;
@@ -28,9 +29,12 @@ pub struct Instance {
 
 /// The cluster's running instances by id, which is also their Node's name.
 pub async fn instances(client: &Client, cluster_id: &str) -> Result<BTreeMap<String, Instance>> {
-    let is_up =
-        |found: &&Listed| matches!(found.state_name(), Some(InstanceStateName::Pending | InstanceStateName::Running));
-    Ok(instances::list(client, cluster_id).await?.iter().filter(is_up).filter_map(read_instance).collect())
+    Ok(instances::list(client, cluster_id)
+        .await?
+        .iter()
+        .filter(|found| found.is_up())
+        .filter_map(read_instance)
+        .collect())
 }
 
 fn read_instance(found: &Listed) -> Option<(String, Instance)> {
@@ -81,7 +85,7 @@ pub async fn route_pods(
     instances: &BTreeMap<String, Instance>,
 ) -> Result<BTreeSet<String>> {
     let tag = tags::kubernetes_cluster(cluster_id);
-    let request = client.describe_route_tables().filters(Filter::builder().name("tag-key").values(&tag).build());
+    let request = client.describe_route_tables().filters(filter("tag-key", [&tag]));
     let tables = Box::pin(request.into_paginator().items().send().try_collect()).await;
     let tables = tables.call("list the cluster's route tables")?;
     ensure!(!tables.is_empty(), "no route table has the tag {tag}; put it on the tables of the cluster's subnets");

@@ -52,13 +52,18 @@ impl Client {
     pub fn new(flags: &Flags) -> Result<Self> {
         let read = |path: &str| fs::read(path).with_context(|| format!("cannot read {path}"));
         let identity = [read(pki::API_ETCD_CLIENT.cert)?, read(pki::API_ETCD_CLIENT.key)?].concat();
+        Self::at(flags.client_url()?, &read(pki::ETCD_CA_CERT)?, &identity)
+    }
+
+    /// `identity` is a certificate and its key, as PEM.
+    pub fn at(url: String, authority: &[u8], identity: &[u8]) -> Result<Self> {
         let http = reqwest::Client::builder()
-            .tls_certs_only([reqwest::Certificate::from_pem(&read(pki::ETCD_CA_CERT)?)?])
-            .identity(reqwest::Identity::from_pem(&identity)?)
+            .tls_certs_only([reqwest::Certificate::from_pem(authority)?])
+            .identity(reqwest::Identity::from_pem(identity)?)
             .no_proxy()
             .timeout(ANSWER_TIME)
             .build()?;
-        Ok(Self { http, url: flags.client_url()? })
+        Ok(Self { http, url })
     }
 
     /// Passes only if the member can read through a quorum and has no alarm.

@@ -1,8 +1,7 @@
 //! From an AWS identity to a machine of one of the cluster's groups.
 
-use aws_sdk_ec2::types::{Instance, InstanceStateName};
-
 use super::Refusal;
+use crate::aws::instances::Listed;
 use crate::config::{Live, LiveGroup};
 use crate::layout::tags;
 use crate::model::{Node, Role};
@@ -28,17 +27,14 @@ impl Caller {
     }
 
     /// The caller's group and facts, from what EC2 says of its instance and never from what it claims.
-    pub fn place<'a>(&self, instance: Option<&Instance>, live: &'a Live) -> Result<(&'a LiveGroup, Node), Refusal> {
+    pub fn place<'a>(&self, instance: Option<&Listed>, live: &'a Live) -> Result<(&'a LiveGroup, Node), Refusal> {
         let refusal = |cause: &str| Refusal(format!("{} {cause}", self.instance_id));
-        let state = |instance: &Instance| instance.state().and_then(|state| state.name().cloned());
-        let instance = instance
-            .filter(|instance| matches!(state(instance), Some(InstanceStateName::Pending | InstanceStateName::Running)))
-            .ok_or_else(|| refusal("is not running"))?;
-        let tag = |key: &str| instance.tags().iter().find(|tag| tag.key() == Some(key)).and_then(|tag| tag.value());
-        if tag(tags::CLUSTER_ID) != Some(&live.cluster_id) {
+        let instance = instance.filter(|instance| instance.is_up()).ok_or_else(|| refusal("is not running"))?;
+        if instance.tag(tags::CLUSTER_ID) != Some(&live.cluster_id) {
             return Err(refusal("is not of this cluster"));
         }
-        let group = tag(tags::SCALING_GROUP)
+        let group = instance
+            .tag(tags::SCALING_GROUP)
             .and_then(|name| live.groups.iter().find(|group| group.auto_scaling_group.as_deref() == Some(name)))
             .ok_or_else(|| refusal("is in none of the cluster's groups"))?;
         if group.iam_role.as_ref() != Some(&self.iam_role) {
@@ -50,10 +46,7 @@ impl Caller {
         if !matches!(group.role, Role::Node | Role::ApiServer) {
             return Err(refusal(&format!("is a {}, which gets nothing from the issuer", group.role)));
         }
-        let address = instance.private_ip_address().and_then(|address| address.parse().ok());
-        Ok((
-            group,
-            Node { name: self.instance_id.clone(), address: address.ok_or_else(|| refusal("has no address yet"))? },
-        ))
+        let address = instance.address().ok_or_else(|| refusal("has no address yet"))?;
+        Ok((group, Node { name: self.instance_id.clone(), address }))
     }
 }

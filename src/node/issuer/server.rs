@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use aws_sdk_ec2::types::Filter;
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::Incoming;
@@ -24,7 +23,8 @@ use tokio_rustls::TlsAcceptor;
 use super::caller::Caller;
 use super::proof::Sts;
 use super::{Application, Grant, PATH, Refusal, SERVER_NAME, signing};
-use crate::aws::clients::{Call, Clients};
+use crate::aws::clients::Clients;
+use crate::aws::instances;
 use crate::layout::ISSUER_PORT;
 use crate::pki::{self, Authorities, Subject};
 use crate::state::ClusterState;
@@ -109,13 +109,9 @@ impl Issuer {
         proof.check(&self.cluster_id, &requests, Timestamp::now())?;
         let caller = Caller::from_arn(&proof.signer(&self.http, &self.sts).await?, &self.clients.account)?;
 
-        let by_id = Filter::builder().name("instance-id").values(&caller.instance_id).build();
-        let pages = self.clients.ec2.describe_instances().filters(by_id).into_paginator().items().send();
-        let reservations = pages.try_collect().await.call("look the instance up")?;
-        let mut instances = reservations.iter().flat_map(|reservation| reservation.instances());
-        let instance = instances.find(|instance| instance.instance_id() == Some(&caller.instance_id));
+        let instance = instances::find(&self.clients.ec2, &caller.instance_id).await?;
         let live = self.state.live().await?.context("the store does not list the groups yet")?;
-        let (group, node) = caller.place(instance, &live)?;
+        let (group, node) = caller.place(instance.as_ref(), &live)?;
 
         let files = signing::grant(&self.authorities, &group.certificates, &node, &requests, Timestamp::now())?;
         tracing::info!("issued {} certificates to {} of group {}", requests.len(), node.name, group.name);

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::caller::Caller;
 use super::proof::{Proof, Sts};
 use super::{Refusal, Requests, signing};
+use crate::aws::instances::Listed;
 use crate::config::Live;
 use crate::layout::{pki as paths, tags};
 use crate::model::{Node, Role};
@@ -60,7 +61,7 @@ fn placed(
         .set_tags(Some(tags.collect()))
         .build();
     let caller = Caller::from_arn(&format!("arn:aws:sts::{ACCOUNT}:assumed-role/{iam_role}/i-1"), ACCOUNT).unwrap();
-    let (group, found) = caller.place(Some(&instance), &live).map_err(|refusal| refusal.0)?;
+    let (group, found) = caller.place(Some(&Listed(instance)), &live).map_err(|refusal| refusal.0)?;
     assert_eq!(found, node("i-1"));
     Ok(group.name.clone())
 }

@@ -4,7 +4,7 @@ mod device;
 mod rules;
 
 use anyhow::{Context, Result};
-use aws_sdk_ec2::types::{Filter, Volume, VolumeAttachmentState};
+use aws_sdk_ec2::types::{Volume, VolumeAttachmentState};
 use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecord, ResourceRecordSet, RrType};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,9 @@ use super::PATIENCE;
 use super::cloud::Instance;
 use super::etcd::Flags;
 use super::settings::MemberVolume;
-use crate::aws::clients::{Call, Clients};
+use crate::aws::clients::Clients;
+use crate::aws::error::Call;
+use crate::aws::filter;
 use crate::layout::tags;
 use crate::model::EtcdKind;
 use crate::state::ClusterState;
@@ -92,7 +94,7 @@ impl Takeover<'_> {
             (tags::ETCD_CLUSTER, self.cluster.name()),
             (tags::ETCD_MEMBER, self.volume.member.as_str()),
         ];
-        let filters = wanted.map(|(key, value)| Filter::builder().name(format!("tag:{key}")).values(value).build());
+        let filters = wanted.map(|(key, value)| filter(&format!("tag:{key}"), [value]));
         let request = self.clients.ec2.describe_volumes().set_filters(Some(filters.into()));
         let volumes = Box::pin(request.into_paginator().items().send().try_collect()).await.call("list volumes")?;
         Ok(volumes.iter().map(candidate).filter(|volume| !volume.state.starts_with("delet")).collect())

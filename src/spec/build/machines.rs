@@ -15,6 +15,9 @@ use crate::model::{
 use crate::spec::formats;
 use crate::yaml::Node;
 
+/// Of the 21 devices from f to z, two stay free for the etcd clusters.
+const MOST_MASTER_VOLUMES: usize = 19;
+
 /// The names that kops has for the accounts that publish the supported images.
 const IMAGE_OWNERS: [(&str, &str); 4] =
     [("amazon.com", "amazon"), ("debian", "136693071363"), ("debian11", "136693071363"), ("ubuntu", "099720109477")];
@@ -39,6 +42,10 @@ pub fn build(
     let (min_size, max_size) = sizes(spec, role, found);
     let root_volume = volume::build(spec, &volume::ROOT, default_disk, found);
     report_duplicates(texts_of(spec.items_at("volumes"), "device"), "device", found);
+    if let Some(surplus) = spec.items_at("volumes").get(MOST_MASTER_VOLUMES).filter(|_| role == Role::Master) {
+        let message = format!("a Master takes at most {MOST_MASTER_VOLUMES} `volumes`, since etcd's need devices too");
+        found.error(&surplus.origin, message, "use fewer and larger volumes");
+    }
     let extra_volumes = spec.items_at("volumes").iter().filter_map(|node| extra_volume(node, found)).collect();
     let scaling = scaling(spec, role, min_size == max_size, found);
     let max_instance_lifetime_seconds = lifetime(spec, found);

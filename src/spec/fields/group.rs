@@ -73,7 +73,7 @@ const MACHINES: &[Field] = &[
         unsupported("instanceRequirements", "list the types in `instances`"),
     ]]), "Several instance types, on demand and spot.").aws(),
     field("maxPrice", Formatted(&DECIMAL), "Asks for spot instances, at no more than this many dollars an hour.").aws(),
-    field("cpuCredits", Choice(&["standard", "unlimited"]), "For burstable types.").aws(),
+    field("cpuCredits", Choice(&["standard", "unlimited"]), "For burstable types. With no such type it is left out, with a warning.").aws(),
     field("detailedInstanceMonitoring", Bool, "CloudWatch metrics every minute.").aws(),
     field("instanceMetadata", Object(&[&[
         field("httpPutResponseHopLimit", Number(1, 64), "Default: 1, which keeps pods from the machine's credentials."),

@@ -1,6 +1,5 @@
 """moto, in the lab's own process, so that the lab can follow its state without a request."""
 
-import io
 import logging
 import re
 import threading
@@ -8,16 +7,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import flask
 from moto import settings
-from moto.iam.access_control import IAMPolicyStatement, IAMRequestBase
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, MotoRequestHandler, create_backend_app
 from werkzeug.serving import make_server
-from werkzeug.wsgi import get_input_stream
 
 from lab import places, web
 from lab.steps import in_background
-from moto_server import decode_user_data_of_every_version
+from moto_server import decode_user_data_of_every_version, keep_body, repair_iam_checks
 
 
 class Server:
@@ -33,8 +29,7 @@ class Server:
         in_background("moto", server.serve_forever)
 
     def __call__(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
-        body = get_input_stream(environ).read()  # before the lock: the sender may lose power halfway
-        environ["wsgi.input"], environ["lab.body"] = io.BytesIO(body), body
+        body = keep_body(environ)  # before the lock: the sender may lose power halfway
         action = re.match(rb"Action=(\w+)", body)
         request = action[1].decode() if action else f"{environ['REQUEST_METHOD']} {environ['PATH_INFO']}"
 
@@ -54,18 +49,5 @@ class Server:
 
 def enforce_iam() -> None:
     """From now on moto checks signatures, actions and S3 paths."""
-    check, rebuild = IAMPolicyStatement._check_element_matches, IAMRequestBase._create_aws_request
-
-    def matches(statement: Any, element: str, value: str) -> bool:
-        """Outside S3 and IAM moto does not work out the resource, and would deny every grant that names one."""
-        return (element == "Resource" and value == "*") or bool(check(statement, element, value))
-
-    def as_it_was_sent(request: Any) -> Any:
-        """moto would check the signature against a decoded URL, and take a query for the body."""
-        rebuilt = rebuild(request)
-        rebuilt.url, rebuilt.data = flask.request.environ["RAW_URI"], flask.request.environ["lab.body"]
-        return rebuilt
-
-    IAMPolicyStatement._check_element_matches = matches
-    IAMRequestBase._create_aws_request = as_it_was_sent
+    repair_iam_checks()
     settings.INITIAL_NO_AUTH_ACTION_COUNT = 0

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -14,6 +15,7 @@ from pathlib import Path
 from lab import cgroups, places
 from lab.steps import Fatal, Result, poll, run
 
+BUILD_TIMEOUT = 120
 HERE = Path(__file__).parent
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
 _links = itertools.count(1)
@@ -58,7 +60,8 @@ class Machine:
             start_new_session=True,
         )
         assert process.stdin and process.stdout
-        if (line := process.stdout.readline()) != "ready\n":
+        has_spoken, _, _ = select.select([process.stdout], [], [], BUILD_TIMEOUT)
+        if (line := process.stdout.readline() if has_spoken else f"no word in {BUILD_TIMEOUT} s") != "ready\n":
             process.kill()
             raise Fatal(f"the lab could not build {self.name}: {line}")
         self._systemd = int(run("pgrep", "--parent", str(process.pid)).stdout)

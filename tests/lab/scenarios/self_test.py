@@ -8,7 +8,7 @@ from typing import Any
 import boto3
 from botocore.exceptions import ClientError
 
-from lab import places
+from lab import images, places
 from lab.aws.instances import InstanceMachine
 from lab.harness import Lab
 from lab.machine import Machine
@@ -176,6 +176,11 @@ def _check_runtime(host: Machine) -> None:
         sha256sum --check *.sha256sum; tar -C /usr/local -xf *.tar.gz"""
     host.run("sh", "-ec", script)
     host.start_service("containerd", "/usr/local/bin/containerd")
-    for image in ("pause:3.10", "coredns/coredns:v1.8.4", "etcd:3.4.16-0", f"kube-proxy:v{places.KUBERNETES}"):
+    for image in (
+        "pause:3.10",
+        "coredns/coredns:v1.8.4",
+        f"etcd:{images.ETCD_VERSION}-0",
+        f"kube-proxy:v{places.KUBERNETES}",
+    ):
         host.run("ctr", "images", "pull", "--plain-http", f"{places.SERVICES}:{places.REGISTRY_PORT}/{image}")
     say("a plain host installs containerd from the mirror, and pulls from the registry")
