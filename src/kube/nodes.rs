@@ -1,7 +1,9 @@
 //! What a roll does to Node objects and their pods. Each mark says that it is keelson's, so that only those are undone.
 
 use anyhow::{Context, Result};
+use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::{Node, NodeCondition, Pod, Taint};
+use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::{Client, status_of};
@@ -53,8 +55,11 @@ fn exclusion(node: &Node) -> Option<&str> {
 pub fn must_move(pod: &Pod) -> bool {
     let mirror =
         pod.metadata.annotations.as_ref().is_some_and(|notes| notes.contains_key("kubernetes.io/config.mirror"));
-    let daemon = pod.metadata.owner_references.iter().flatten().any(|owner| owner.kind == "DaemonSet");
-    !(mirror || daemon || super::has_finished(pod))
+    !(mirror || is_daemon(pod) || super::has_finished(pod))
+}
+
+fn is_daemon(pod: &Pod) -> bool {
+    pod.metadata.owner_references.iter().flatten().any(|owner| owner.kind == "DaemonSet")
 }
 
 pub fn tolerates_cordon(pod: &Pod) -> bool {
@@ -92,6 +97,17 @@ impl Client {
 
     pub async fn delete_node(&self, name: &str) -> Result<()> {
         self.delete("/api/v1/nodes", name).await
+    }
+
+    /// For a Node that is deleted, so that none comes back. Left alone, they would stay in their Services for about
+    /// a minute, until Kubernetes collects them.
+    pub async fn delete_daemons_on(&self, node: &str) -> Result<()> {
+        let pods = self.pods_on(node).await?;
+        let deletions = pods.iter().filter(|pod| is_daemon(pod)).map(async |pod| {
+            let namespace = pod.namespace().unwrap_or_default();
+            self.delete(&format!("/api/v1/namespaces/{namespace}/pods"), &pod.name_any()).await
+        });
+        try_join_all(deletions).await.map(drop)
     }
 
     /// Asks the API to evict a pod. The answer is the cause of a refusal, if it refused.

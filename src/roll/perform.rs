@@ -79,6 +79,10 @@ impl<'a> Performer<'a> {
             Action::Terminate { machine, shrink } => self.terminate(&mut seen.fleet, machine, *shrink).await?,
             Action::DeleteNode(id) => {
                 self.kube()?.delete_node(id).await?;
+                // An API server serves on for a while, and may need its machine's pod network for that.
+                if !seen.fleet.instance(id).is_some_and(|instance| instance.role.serves_api()) {
+                    self.kube()?.delete_daemons_on(id).await?;
+                }
                 self.progress.event(Kind::DeleteNode, id, "node deleted");
             }
             Action::Unmark(id) => {

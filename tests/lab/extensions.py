@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import subprocess
+import time
 import urllib.request
 import uuid
 
@@ -17,6 +18,7 @@ from lab.workloads import NAMESPACE, resource
 NAME = "extensions"
 API_SERVICE = "v1beta1.metrics.k8s.io"
 SLICES = f"/apis/discovery.k8s.io/v1/namespaces/{NAMESPACE}/endpointslices"
+DISCOVERY_TIMEOUT = 6
 RBAC = "rbac.authorization.k8s.io/v1"
 
 
@@ -64,16 +66,22 @@ def availability(lab: Lab) -> Object:
     return dict(next(iter(status.get("conditions", [])), {"status": "Unknown", "reason": ""}))
 
 
+def serving_workers(lab: Lab) -> set[str]:
+    slices = lab.api.items(f"{SLICES}?labelSelector=kubernetes.io/service-name={NAME}")
+    endpoints = [endpoint for each in slices for endpoint in each.get("endpoints") or []]
+    return {endpoint["nodeName"] for endpoint in endpoints if endpoint["conditions"]["ready"]}
+
+
 def await_service(lab: Lab, workers: set[str]) -> None:
     """Waits until the pods on exactly these workers are in the Service, and the aggregated API is in discovery."""
 
     def is_served() -> bool:
-        slices = lab.api.items(f"{SLICES}?labelSelector=kubernetes.io/service-name={NAME}")
-        endpoints = [endpoint for each in slices for endpoint in each.get("endpoints") or []]
-        expect_equal("its workers", {each["nodeName"] for each in endpoints if each["conditions"]["ready"]}, workers)
         expect_equal("its availability", availability(lab)["status"], "True")
         return program.GROUP_VERSION in lab.kubectl("api-versions").stdout
 
+    poll(f"the Service has the pods on {sorted(workers)}", lambda: serving_workers(lab) == workers)
+    # A refresh of discovery that has just dialled a dead pod takes this long to fail.
+    time.sleep(DISCOVERY_TIMEOUT)
     wait(f"the aggregated API is available on {len(workers)} workers", is_served, interval=2)
 
 

@@ -86,6 +86,8 @@ def check_rolling_every_worker(lab: Lab, cluster: Cluster) -> None:
     old = cluster.ids("Node")
     with load.never_failing("calls to a Service's proxy while every worker is replaced", proxy, senders=1, pause=0.1):
         cluster.roll("--force", "--instance-group-roles", "Node")
+        # Kubernetes by itself would take about a minute.
+        wait("the old workers' daemons have left their Service", lambda: not extensions.serving_workers(lab) & old, 5)
         cluster.await_shutdowns()
     expect_equal("old workers that still run", cluster.ids("Node") & old, set())
     lab.kubectl("delete", "--wait=false", "deployment", "moving")
