@@ -35,6 +35,8 @@ NOT_FOUND_CODES = {
 }
 EC2_ID = re.compile(rf"\b(?:{'|'.join(NOT_FOUND_CODES)})-[0-9a-f]{{8,17}}\b")
 
+Reply = tuple[int, dict[str, str], bytes]
+
 
 @dataclass
 class Faults:
@@ -46,6 +48,7 @@ class Faults:
     lose_each: bool = False  # so is each change, the first time that it is seen
     page: bool = False  # each listing starts with an empty page
     lag: bool = False  # a new EC2 id is not found the first time that it is used
+    replay: bool = False  # a read gets the answer that it first got, which takes moto's own time out of a measurement
     cut: bool = False  # the first change not seen before is made but not answered, and nothing passes after it
 
 
@@ -75,6 +78,7 @@ class Mischief:
         self.faults = faults
         self.chance = random.Random(faults.seed)
         self.is_cut = False
+        self.replies: dict[tuple[str, bytes], Reply] = {}
 
     def choose(self, call: Call) -> str:
         faults = self.faults
@@ -160,13 +164,15 @@ class Handler(BaseHTTPRequestHandler):
         if fault in ("", "lost", "cut"):
             if SECOND_PAGE in call.form.values():
                 body = urlencode({name: value for name, value in call.form.items() if value != SECOND_PAGE}).encode()
-            status, headers, reply = self.forward(body)
+            replays = self.mischief.faults.replay and not call.changes
+            status, headers, reply = self.replay(body) if replays else self.forward(body)
         else:
             status, text = invented_reply(call, fault)
             reply = text.encode()
             headers = {"Content-Length": str(len(reply))}
         with self.mischief.lock:
-            self.mischief.note_reply(call, reply)
+            if not self.mischief.faults.replay:
+                self.mischief.note_reply(call, reply)
             self.mischief.calls.append(f"{call.service} {call.action}" + (f" ({fault})" if fault else ""))
         if fault in ("lost", "cut", "dropped"):
             self.close_connection = True
@@ -187,7 +193,13 @@ class Handler(BaseHTTPRequestHandler):
         action = form.get("Action") or self.headers.get("X-Amz-Target", "").rpartition(".")[2]
         return Call(scope[1] if scope else "unsigned", action or f"{self.command} {urlsplit(self.path).path}", form)
 
-    def forward(self, body: bytes) -> tuple[int, dict[str, str], bytes]:
+    def replay(self, body: bytes) -> Reply:
+        replies, request = self.mischief.replies, (f"{self.command} {self.path}", body)
+        if request not in replies:
+            replies[request] = self.forward(body)
+        return replies[request]
+
+    def forward(self, body: bytes) -> Reply:
         headers = {name: value for name, value in self.headers.items() if name.lower() != "content-length"}
         connection = http.client.HTTPConnection(self.upstream, timeout=120)
         try:

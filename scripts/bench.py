@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md. Usage: bench.py KEELSON KUBEADM; scripts/bench sets it up."""
+"""Prints the table of docs/performance.md. Usage: bench.py KEELSON KUBEADM [PART...]; scripts/bench sets it up."""
 
 import ipaddress
 import json
@@ -9,9 +9,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -114,7 +115,7 @@ def many_hosts(keelson: str) -> None:
 @contextmanager
 def stored_cluster(keelson: str, spec: str) -> Iterator[Program]:
     with started("tests/support/moto_control.py") as moto, started("scripts/aws_proxy.py", moto.url) as proxy:
-        moto.ask(service="s3", method="create_bucket", parameters={"Bucket": "state"})
+        moto.ask(service="s3", method="create_bucket", parameters={"Bucket": "state"}, query="@")
         os.environ["AWS_ENDPOINT_URL"] = proxy.url
         Path("cluster.yaml").write_text(spec)
         timed(keelson, "create", "-f", "cluster.yaml")
@@ -145,11 +146,14 @@ def many_groups(keelson: str) -> None:
     for groups in (100, 10):
         with stored_cluster(keelson, spec_of_size(groups, instances=groups * 20)) as proxy:
             timed(keelson, "update", "cluster", "--yes")
+            proxy.ask(faults={"replay": True})
             for name, arguments in commands.items():
+                timed(keelson, *arguments)
                 proxy.ask()
-                seconds = timed("/usr/bin/time", "--format=%U %S", "--output=cpu", keelson, *arguments)
-                own = sum(map(float, Path("cpu").read_text().split()))
-                results[name].append(f"{len(proxy.ask())} requests, {seconds:.1f} s ({own:.2f} s of keelson's CPU)")
+                timed(keelson, *arguments)
+                count = len(proxy.ask())
+                (cost,) = compare([[keelson, *arguments]], runs=5)
+                results[name].append(f"{count} requests, {cost.seconds:.2f} s, {cost.mebibytes:.0f} MiB")
     for name, (many, few) in results.items():
         row(f"{name}, 100 groups and 2,000 instances", many, f"a tenth of both: {few}")
 
@@ -166,7 +170,15 @@ def spec_of_size(groups: int, instances: int) -> str:
 
 
 def main() -> None:
-    keelson, kubeadm = sys.argv[1:]
+    keelson, kubeadm, *chosen = sys.argv[1:]
+    parts: dict[str, Callable[[str], None]] = {
+        "node": partial(one_node, kubeadm=kubeadm),
+        "hosts": many_hosts,
+        "requests": requests,
+        "groups": many_groups,
+    }
+    if not parts.keys() >= set(chosen):
+        sys.exit(f"the parts are {', '.join(parts)}")
     with tempfile.TemporaryDirectory() as work:
         os.chdir(work)
         path = os.environ["PATH"]
@@ -175,10 +187,8 @@ def main() -> None:
         os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_REGION="us-east-1")
         os.environ.update(AWS_ACCESS_KEY_ID="bench", AWS_SECRET_ACCESS_KEY="bench")
         print("| Work | keelson | Beside it |\n|---|---|---|")
-        one_node(keelson, kubeadm)
-        many_hosts(keelson)
-        requests(keelson)
-        many_groups(keelson)
+        for name in chosen or parts:
+            parts[name](keelson)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,24 @@
-"""Repairs for moto, and its server with the one that every user needs.
+"""Repairs for moto 5.2.7, and its server with those that every user needs.
 
 Takes moto_server's arguments, such as `-H 127.0.0.1 -p 5000`.
-
-moto 5.2.7 decodes the user data of a launch template's first version only, and answers HTTP 500 when an
-Auto Scaling group launches from a later one.
 """
 
 import io
+import threading
 from typing import Any
 
 import flask
+from moto.ec2.models.core import TaggedEC2Resource
 from moto.ec2.models.launch_templates import LaunchTemplate
-from moto.ec2.utils import parse_user_data
+from moto.ec2.utils import EC2_PREFIX_TO_RESOURCE, get_prefix, parse_user_data
 from moto.iam.access_control import IAMPolicyStatement, IAMRequestBase
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication
 from moto.server import main
 from werkzeug.wsgi import get_input_stream
 
 
 def decode_user_data_of_every_version() -> None:
+    """moto decodes only a launch template's first version, and answers HTTP 500 to a launch from a later one."""
     original = LaunchTemplate.create_version
 
     def create_version(template: LaunchTemplate, data: dict[str, Any], description: str) -> Any:
@@ -28,11 +29,34 @@ def decode_user_data_of_every_version() -> None:
     LaunchTemplate.create_version = create_version
 
 
+def look_up_tags_by_id() -> None:
+    """moto searches every tag of the account for each resource that it lists, which takes minutes for 2,000."""
+
+    def get_tags(resource: Any) -> list[dict[str, str]]:
+        kind = EC2_PREFIX_TO_RESOURCE.get(get_prefix(resource.id), "") if resource.id else ""
+        tags = resource.ec2_backend.tags.get(resource.id, {}).copy().items()
+        return [{"resource_id": resource.id, "key": key, "value": value, "resource_type": kind} for key, value in tags]
+
+    TaggedEC2Resource.get_tags = get_tags
+
+
 def keep_body(environ: dict[str, Any]) -> bytes:
     """Reads a WSGI request's body, and leaves it for moto and for `repair_iam_checks`."""
     body = get_input_stream(environ).read()
     environ["wsgi.input"], environ["sent.body"] = io.BytesIO(body), body
     return body
+
+
+def serve_in_turns() -> None:
+    """moto's state is not safe between threads: two launches into one subnet can fail."""
+    serve, turn = DomainDispatcherApplication.__call__, threading.Lock()
+
+    def serve_alone(application: Any, environ: dict[str, Any], start_response: Any) -> Any:
+        keep_body(environ)
+        with turn:
+            return serve(application, environ, start_response)
+
+    DomainDispatcherApplication.__call__ = serve_alone
 
 
 def repair_iam_checks() -> None:
@@ -55,4 +79,5 @@ def repair_iam_checks() -> None:
 
 if __name__ == "__main__":
     decode_user_data_of_every_version()
+    serve_in_turns()
     main()

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::net::IpAddr;
 use std::ops::Range;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 pub const NODE_ADDRESS: &str = "$NODE_IP_ADDRESS";
@@ -59,7 +60,7 @@ fn is_host_position((before, after): &(&str, &str)) -> bool {
 }
 
 fn find(text: &str) -> Option<Range<usize>> {
-    text.match_indices(['$', '{']).find_map(|(start, _)| {
+    text.bytes().positions(|byte| matches!(byte, b'$' | b'{')).find_map(|start| {
         let rest = after_placeholder(&text[start..])?;
         Some(start..text.len() - rest.len())
     })

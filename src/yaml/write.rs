@@ -142,8 +142,7 @@ fn fits_plain(text: &str) -> bool {
         && !["- ", "---", "..."].iter().any(|marker| text.starts_with(marker))
         && text != "-"
         && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
+        && !text.as_bytes().windows(2).any(|pair| matches!(pair, b": " | b" #"))
         && !text.contains(needs_escape)
         && !scalar::is_ambiguous(text)
 }

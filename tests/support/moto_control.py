@@ -16,6 +16,8 @@ from moto.server import ThreadedMotoServer
 
 repairs = runpy.run_path(str(Path(__file__).parents[2] / "scripts/moto_server.py"))
 repairs["decode_user_data_of_every_version"]()
+repairs["look_up_tags_by_id"]()
+repairs["serve_in_turns"]()
 logging.getLogger("werkzeug").setLevel(logging.ERROR)
 server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
 server.start()
@@ -39,11 +41,6 @@ def call(service, method, parameters, query):
 
 
 def enforce_iam():
-    def keeping_body(environ, start_response):
-        repairs["keep_body"](environ)
-        return application(environ, start_response)
-
-    application, server._server.app = server._server.app, keeping_body
     repairs["repair_iam_checks"]()
     iam = client("iam")
     everything = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}
