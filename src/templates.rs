@@ -1,32 +1,25 @@
 //! Text from the templates that are compiled in. Values are inserted as they are and never run as templates.
 
-use std::cell::RefCell;
-use std::error::Error;
+use std::sync::LazyLock;
 
 use serde::Serialize;
-use tera::{Context, Tera};
+use tera::{Context, Kwargs, State, Tera, Value};
 
-thread_local! {
-    /// The templates used so far, each named by its own text. Parsing one costs far more than filling it in.
-    static PARSED: RefCell<Tera> = RefCell::new({
-        let mut tera = Tera::default();
-        tera.autoescape_on(Vec::new());
-        tera
+static ENGINE: LazyLock<Tera> = LazyLock::new(|| {
+    let mut tera = Tera::default();
+    tera.register_filter("json_encode", |value: Value, _: Kwargs, _: &State| {
+        serde_json::to_string(&value).map_err(tera::Error::message)
     });
-}
+    tera
+});
 
 /// Fills in a template from `templates/`. The caller quotes each value for the language of the text.
 ///
 /// # Panics
 /// If the template is broken or names a value that is missing: a fault of the program that no input can cause.
 pub fn fill(template: &str, values: &impl Serialize) -> String {
-    let filled = PARSED.with_borrow_mut(|tera| {
-        if !tera.get_template_names().any(|name| name == template) {
-            tera.add_raw_template(template, template)?;
-        }
-        tera.render(template, &Context::from_serialize(values)?)
-    });
-    filled.unwrap_or_else(|error| panic!("a built-in template is broken: {error}: {:?}", error.source()))
+    let filled = Context::from_serialize(values).and_then(|values| ENGINE.render_str(template, &values, false));
+    filled.unwrap_or_else(|error| panic!("a built-in template is broken: {error}"))
 }
 
 #[cfg(test)]

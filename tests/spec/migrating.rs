@@ -64,6 +64,11 @@ fn typed_fields_of_kops_reach_the_rendered_files() {
         &files["master.a/etc/kubernetes/scheduler-config.yaml"],
         &["burst: 100", "kubeconfig: /etc/kubernetes/"],
     );
+    // A command line takes a backslash for an escape, and a unit's name does not.
+    assert_holds(
+        &files["master.a/etc/systemd/system/kubelet.service"],
+        &[r"PartOf=var-lib-etcd\x2devents.mount", r"start -- var-lib-etcd\\x2devents.mount"],
+    );
     assert!(files.contains_key("master.a/srv/kubernetes/audit/policy.yaml"));
     assert!(!files.contains_key("nodes/srv/kubernetes/audit/policy.yaml"));
 
