@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Interface
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -143,6 +144,21 @@ class Lab:
 
     def keelson(self, *arguments: str | Path, check: bool = True) -> Result:
         return self.start_keelson(*arguments).finish(check)
+
+    def install(self, *names: str) -> None:
+        """Exports each host's bundle, and bootstraps them all at once."""
+        for name in names:
+            bundle = self.scratch / f"{name}.bundle"
+            self.keelson("export", "node", name, "--out", bundle)
+            self.hosts[name].copy_in(bundle, "/root/bundle")
+            self.hosts[name].copy_in(self.binary, "/root/keelson")
+
+        def bootstrap(name: str) -> None:
+            self.hosts[name].run("/root/keelson", "node", "bootstrap", "--bundle", "/root/bundle", timeout=400)
+
+        with ThreadPoolExecutor(len(names)) as pool:
+            list(pool.map(bootstrap, names))
+        say(f"bundles are installed on {', '.join(names)}")
 
     def validate(self, patience: str = "4m") -> None:
         self.keelson("validate", "cluster", "--wait", patience)

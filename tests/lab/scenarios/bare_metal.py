@@ -4,7 +4,6 @@ import json
 import re
 import socket
 import urllib.request
-from concurrent.futures import ThreadPoolExecutor
 
 import yaml
 
@@ -55,7 +54,7 @@ def run(lab: Lab) -> None:
         lab.add_host(host["name"], host["address"])
     hosts = list(lab.hosts)
     start_virtual_ip(lab)
-    install(lab, *hosts)
+    lab.install(*hosts)
     lab.connect()
     lab.validate()
 
@@ -69,28 +68,13 @@ def run(lab: Lab) -> None:
     with separately():
         check_newest_bundle_wins(lab, "cp-2")
     for name in ("cp-1", "cp-3"):
-        install(lab, name)
+        lab.install(name)
         lab.validate()
-    install(lab, "api-1", "worker-1")
+    lab.install("api-1", "worker-1")
     targets = targets_of(prometheus_config())
     wait(f"without exposeMetrics, all {len(targets)} ports refuse", lambda: all(map(refuses, targets)))
     wait("Prometheus reports every target as refused", lambda: all_targets(targets, "down", "connection refused"))
     lab.validate()
-
-
-def install(lab: Lab, *names: str) -> None:
-    for name in names:
-        bundle = lab.scratch / f"{name}.bundle"
-        lab.keelson("export", "node", name, "--out", bundle)
-        lab.hosts[name].copy_in(bundle, "/root/bundle")
-        lab.hosts[name].copy_in(lab.binary, "/root/keelson")
-
-    def bootstrap(name: str) -> None:
-        lab.hosts[name].run("/root/keelson", "node", "bootstrap", "--bundle", "/root/bundle", timeout=400)
-
-    with ThreadPoolExecutor(len(names)) as pool:
-        list(pool.map(bootstrap, names))
-    say(f"bundles are installed on {', '.join(names)}")
 
 
 def start_virtual_ip(lab: Lab) -> None:
@@ -267,7 +251,7 @@ def check_newest_bundle_wins(lab: Lab, updated: str) -> None:
         lease = lab.api.get("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/keelson-agent")
         return lease["spec"]["holderIdentity"]
 
-    install(lab, updated)
+    lab.install(updated)
     wait("one Master's new bundle changes the add-on", lambda: edition() == {"edition": "second"})
     wait("what it dropped is pruned, but for the namespace and definition", lambda: lab.api.items(NOTES) == [])
     lab.validate()

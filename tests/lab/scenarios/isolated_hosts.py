@@ -1,0 +1,46 @@
+"""Hosts without a cloud, whose Master reaches pods through the gateway alone."""
+
+from lab import extensions, images, places, specs, workloads
+from lab.harness import Lab
+from lab.kube import Object
+from lab.steps import expect, say, wait
+
+VERSIONS = [places.KUBERNETES]
+MASTERS = {"cp-1": "198.51.100.11"}
+WORKERS = {"worker-1": "198.51.100.31", "worker-2": "198.51.100.32"}
+
+
+def run(lab: Lab) -> None:
+    lab.keelson("create", "-f", lab.write_spec(_documents()))
+    for name, address in (MASTERS | WORKERS).items():
+        lab.add_host(name, address)
+    lab.install(*lab.hosts)
+    lab.connect()
+    lab.validate()
+
+    extensions.install(lab)
+    lab.apply(*workloads.web("web", 1))
+    extensions.await_service(lab, set(WORKERS))
+    (pod,) = workloads.await_ready(lab, "web", 1)
+    fetch = ("curl", "-sS", "--max-time", "3", f"http://{pod['status']['podIP']}:{workloads.WEB_PORT}")
+    wait("the workers reach a pod", lambda: [lab.hosts[name].run(*fetch) for name in WORKERS])
+    expect(lab.hosts["cp-1"].run(*fetch, check=False).code, "the Master reaches a pod by itself")
+    say("the Master does not")
+    extensions.check_calls_to_pod(lab, pod)
+    extensions.check_calls_to_extensions(lab, pod)
+
+
+def _documents() -> list[Object]:
+    def group(name: str, role: str, hosts: dict[str, str]) -> Object:
+        listed = [{"name": host, "address": address} for host, address in hosts.items()]
+        return specs.document("InstanceGroup", name, {"role": role, "hosts": listed})
+
+    spec = {
+        "cloudProvider": "none",
+        "controlPlaneEndpoint": f"{MASTERS['cp-1']}:6443",
+        "podNetworkAccess": "Gateway",
+        "etcdClusters": [{"name": "main", "version": images.ETCD_VERSION}],
+        **specs.lab_settings(),
+    }
+    cluster = specs.document("Cluster", specs.CLUSTER, spec)
+    return [cluster, group("masters", "Master", MASTERS), group("workers", "Node", WORKERS)]
