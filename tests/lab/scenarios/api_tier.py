@@ -108,4 +108,6 @@ def _write_hard_while_etcd_stops(cluster: Cluster, master: InstanceMachine) -> N
     with load.never_failing("writes through the tier while the Master stops", write, senders=8):
         poll("the Master is off", lambda: not master.is_on)
     journal = master.journal("--unit=keelson-leave")
-    expect("stopped etcd in" in journal and "warning" not in journal, f"the Master left like this:\n{journal}")
+    # Even so, a stop without the hold often cuts off no write.
+    held = "etcd to answer its last calls" in journal and "warning" not in journal
+    expect(held, f"the Master did not hold calls back from etcd:\n{journal}")
