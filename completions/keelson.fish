@@ -191,14 +191,14 @@ complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_sub
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instancegroups" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instancegroups" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instancegroups" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instances" -s o -l output -d 'How to print the list' -r -f -a "table\t''
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instances" -s o -l output -d 'How to print the result' -r -f -a "table\t''
 json\t''
 yaml\t''"
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instances" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instances" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instances" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instances" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from leaders" -s o -l output -d 'How to print the list' -r -f -a "table\t''
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from leaders" -s o -l output -d 'How to print the result' -r -f -a "table\t''
 json\t''
 yaml\t''"
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from leaders" -l name -d 'The cluster' -r
@@ -266,11 +266,11 @@ complete -c keelson -n "__fish_keelson_using_subcommand validate; and not __fish
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and not __fish_seen_subcommand_from cluster help" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and not __fish_seen_subcommand_from cluster help" -f -a "cluster" -d 'Check nodes, control-plane pods, etcd, add-ons and certificates'
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and not __fish_seen_subcommand_from cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -l wait -d 'Keep checking for this long, until the cluster is healthy' -r
-complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -l count -d 'With --wait, how many checks in a row must pass' -r
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -s o -l output -d 'How to print the result' -r -f -a "table\t''
 json\t''
 yaml\t''"
+complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -l wait -d 'Keep checking for this long, until the cluster is healthy' -r
+complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -l count -d 'With --wait, how many checks in a row must pass' -r
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -s v -l verbose -d 'Show each AWS call'

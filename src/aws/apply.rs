@@ -1,18 +1,19 @@
 //! Carrying out changes: each as soon as those that it depends on are done.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
-use futures::StreamExt;
+use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
 use itertools::Itertools;
 
 use super::clients::Clients;
 use super::observe::Observer;
-use super::resources::{self, Managed};
+use super::resources::Managed;
 use super::send::unless_done;
-use crate::plan::{Action, Change, Desired, Found, Inventory, Key, Link, Resource, Tags, differ};
+use super::step::Step;
+use crate::plan::{Action, Change, Desired, Found, Inventory, Key, Resource, Tags, differ, for_each_kind, resource};
 use crate::ui::Ui;
 
 /// Well below the bursts that AWS allows an account.
@@ -35,43 +36,6 @@ pub struct Applier<'a> {
     run: String,
 }
 
-/// One resource's view of the work.
-pub struct Step<'a> {
-    /// Sends each request once, for `once!`, `repeat!` and `remove!`.
-    pub aws: &'a Clients,
-    /// Retries by itself, for listings with pages.
-    pub reader: &'a Clients,
-    pub key: &'a Key,
-    pub tags: &'a Tags,
-    applier: &'a Applier<'a>,
-}
-
-impl Step<'_> {
-    pub fn id(&self, link: &Link) -> Result<String> {
-        match link {
-            Link::Id(id) => Ok(id.clone()),
-            Link::Own(key) => self.applier.id(key),
-        }
-    }
-
-    pub fn ids(&self, links: &[Link]) -> Result<BTreeSet<String>> {
-        links.iter().map(|link| self.id(link)).collect()
-    }
-
-    pub fn optional_id(&self, link: Option<&Link>) -> Result<Option<String>> {
-        link.map(|link| self.id(link)).transpose()
-    }
-
-    /// The same for every attempt of this run, and new in the next, which may have to make the resource again.
-    pub fn token(&self) -> String {
-        format!("{}-{}", self.applier.run, crate::plan::names::digest(&self.key.to_string()))
-    }
-
-    pub fn cluster_id(&self) -> &str {
-        &self.applier.observer.identity.id
-    }
-}
-
 impl<'a> Applier<'a> {
     pub fn new(observer: &'a Observer<'a>, inventory: &Inventory) -> Self {
         let run = uuid::Uuid::new_v4().simple().to_string();
@@ -79,7 +43,7 @@ impl<'a> Applier<'a> {
     }
 
     pub fn id(&self, key: &Key) -> Result<String> {
-        self.inventory.borrow().id(key).map(Into::into).with_context(|| format!("{key} does not exist"))
+        self.inventory.borrow().require_id(key)
     }
 
     /// After a failure nothing new starts, and what has started is finished.
@@ -118,16 +82,24 @@ impl<'a> Applier<'a> {
             (_, Action::Delete(_)) => ("delete", "deleted"),
         };
         let task = ui.task(change.key.to_string());
-        let result = resources::perform(self, pass, change).await;
+        let result = perform_by_kind(self, pass, change).await;
         result.with_context(|| format!("cannot {verb} {}", change.key))?;
         task.finish(done);
         Ok(())
     }
 
-    pub(super) async fn perform_as<T: Managed>(&self, pass: Pass, change: &Change) -> Result<()> {
+    async fn perform_as<T: Managed>(&self, pass: Pass, change: &Change) -> Result<()> {
         let no_tags = Tags::new();
         let tags = change.wanted().map_or(&no_tags, |wanted| &wanted.tags);
-        let step = Step { aws: &self.aws, reader: self.observer.aws, key: &change.key, tags, applier: self };
+        let step = Step {
+            aws: &self.aws,
+            reader: self.observer.aws,
+            key: &change.key,
+            tags,
+            cluster_id: &self.observer.identity.id,
+            inventory: &self.inventory,
+            run: &self.run,
+        };
         match (pass, &change.action) {
             (_, Action::Create(wanted)) => {
                 let found = self.create::<T>(wanted, &step).await?;
@@ -169,6 +141,18 @@ impl<'a> Applier<'a> {
         Ok(())
     }
 }
+
+macro_rules! dispatch {
+    ($($(#[$attribute:meta])* $name:ident = $words:literal,)*) => {
+        fn perform_by_kind<'a>(applier: &'a Applier<'a>, pass: Pass, change: &'a Change) -> LocalBoxFuture<'a, Result<()>> {
+            match change.resource() {
+                $(Resource::$name(_) => applier.perform_as::<resource::$name>(pass, change).boxed_local()),*
+            }
+        }
+    };
+}
+
+for_each_kind!(dispatch);
 
 fn shape<T: Managed>(resource: &Resource) -> Result<&T> {
     T::of(resource).with_context(|| format!("a {} is no {}", resource.kind(), T::KIND))

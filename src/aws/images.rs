@@ -8,15 +8,14 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::clients::Clients;
-use super::error::Call;
-use super::resources::filter;
+use super::resources::{IDS_PER_FILTER, filter};
 use crate::model::{Cluster, Group, Image, Machines};
 use crate::plan::BootImage;
+use crate::sdk::error::Call;
 
 const DEFAULT_IMAGE: &str = "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-";
 const PARAMETERS_PER_REQUEST: usize = 10;
 const TYPES_PER_REQUEST: usize = 100;
-const IDS_PER_FILTER: usize = 200;
 
 /// By group. `pinned` gives the image id of each group that keeps the one it has.
 pub async fn resolve(

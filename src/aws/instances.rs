@@ -8,9 +8,10 @@ use anyhow::Result;
 use aws_sdk_ec2::Client;
 use aws_sdk_ec2::operation::describe_instances::builders::DescribeInstancesFluentBuilder;
 use aws_sdk_ec2::types::{self, InstanceStateName};
+use futures::future::try_join_all;
 use itertools::Itertools;
 
-use super::resources::filter;
+use super::resources::{IDS_PER_FILTER, filter};
 use crate::layout::tags;
 use crate::model::{Role, Version};
 use crate::wait::{Seen, Wait};
@@ -67,8 +68,7 @@ impl Deref for Listed {
 /// Those that carry the cluster's id and are not terminated.
 pub async fn list(ec2: &Client, cluster_id: &str) -> Result<Vec<Listed>> {
     let owned = filter(&format!("tag:{}", tags::CLUSTER_ID), [cluster_id]);
-    let not_terminated = filter("instance-state-name", ["pending", "running", "stopping", "stopped", "shutting-down"]);
-    let request = ec2.describe_instances().filters(owned).filters(not_terminated).max_results(PAGE);
+    let request = ec2.describe_instances().filters(owned).filters(not_terminated()).max_results(PAGE);
     let mut instances = describe(request).await?;
     instances.retain(|instance| instance.tag(tags::CLUSTER_ID) == Some(cluster_id));
     Ok(instances)
@@ -88,13 +88,20 @@ async fn describe(request: DescribeInstancesFluentBuilder) -> Result<Vec<Listed>
         .collect())
 }
 
-pub async fn wait_until_ended(ec2: &Client, cluster_id: &str, ids: &[&str]) -> Result<()> {
+pub async fn wait_until_ended(ec2: &Client, ids: &[&str]) -> Result<()> {
+    let ask = |ids: &[&str]| {
+        describe(ec2.describe_instances().filters(filter("instance-id", ids.to_vec())).filters(not_terminated()))
+    };
     let look = async || {
-        let listed = list(ec2, cluster_id).await?;
-        Ok(match listed.iter().filter_map(|one| one.instance_id()).filter(|id| ids.contains(id)).sorted().join(", ") {
+        let listed = try_join_all(ids.chunks(IDS_PER_FILTER).map(ask)).await?;
+        Ok(match listed.iter().flatten().filter_map(|one| one.instance_id()).sorted().join(", ") {
             left if left.is_empty() => Seen::Ready(()),
             left => Seen::Pending(format!("still shutting down: {left}")),
         })
     };
     Wait::new("terminated machines to end", SHUTDOWN_TIME).every(Duration::from_secs(5)).until(look).await
+}
+
+fn not_terminated() -> types::Filter {
+    filter("instance-state-name", ["pending", "running", "stopping", "stopped", "shutting-down"])
 }

@@ -3,16 +3,16 @@
 #[macro_use]
 mod send;
 
-mod apply;
+pub mod apply;
 pub mod clients;
-pub mod delete;
-pub mod error;
 pub mod fleet;
-mod images;
+pub mod images;
 pub mod instances;
-mod observe;
+mod inventory;
+pub mod observe;
 mod resources;
-mod shared;
-pub mod update;
+pub mod shared;
+mod step;
 
-pub use resources::filter;
+pub use inventory::inventory;
+pub use resources::{describe_balancer, filter};

@@ -1,16 +1,12 @@
-//! Finding what a cluster has. Every kind is asked for at once.
+//! Which of an account's resources are a cluster's.
 
 use std::cell::RefCell;
 
-use anyhow::Result;
-use futures::future::try_join_all;
-
 use super::clients::Clients;
-use super::resources;
 use crate::model::Cluster;
 use crate::plan::names::{Identity, RESOURCE_TAG};
 use crate::plan::resource::Variant;
-use crate::plan::{Found, Inventory, Key, Tags};
+use crate::plan::{Found, Key, Tags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -27,25 +23,12 @@ pub struct Observer<'a> {
     pub scope: Scope,
     /// Zone ids and names at which the API may have been published.
     pub public_names: Vec<(String, String)>,
-    taken: RefCell<Vec<Key>>,
+    pub(super) taken: RefCell<Vec<Key>>,
 }
 
 impl<'a> Observer<'a> {
     pub fn new(aws: &'a Clients, identity: &'a Identity, cluster: &'a Cluster, scope: Scope) -> Self {
         Self { aws, identity, cluster, scope, public_names: Vec::new(), taken: RefCell::default() }
-    }
-
-    pub async fn inventory(&self) -> Result<Inventory> {
-        let (found, machines) =
-            futures::try_join!(try_join_all(resources::observe_all(self)), resources::machines(self))?;
-        let mut found: Vec<Found> = found.into_iter().flatten().collect();
-        resources::link_records(&mut found);
-        if self.scope == Scope::Teardown {
-            found.extend(resources::strays(&machines, &found));
-        }
-        let mut inventory = Inventory::new(found, machines);
-        inventory.taken = self.taken.take();
-        Ok(inventory)
     }
 
     /// Whether it is in scope, by its tags alone: AWS's filters are only a way to fetch less.

@@ -12,7 +12,7 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use tokio::time::{Instant, sleep};
 
 use super::clients::Clients;
-use super::error::AwsError;
+use crate::sdk::error::AwsError;
 
 /// For a request that makes something: when its fate is unknown, it is not sent again. See `unless_done`.
 macro_rules! once {
@@ -44,7 +44,7 @@ macro_rules! remove {
 /// Every page of an answer's items.
 macro_rules! all {
     ($request:expr, $what:literal) => {
-        $crate::aws::error::Call::call(
+        $crate::sdk::error::Call::call(
             Box::pin($request.into_paginator().items().send().try_collect()).await,
             concat!("list ", $what),
         )
@@ -103,11 +103,11 @@ where
     F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     E: ProvideErrorMetadata + Error + 'static,
 {
-    let mut patience = Patience::new(mode, answers);
+    let mut retries = Retries::new(mode, answers);
     loop {
         match attempt().await {
             Ok(output) => return Ok(output),
-            Err(error) => patience.endure(error.into()).await?,
+            Err(error) => retries.back_off(error.into()).await?,
         }
     }
 }
@@ -149,7 +149,7 @@ fn delays() -> impl Iterator<Item = Duration> {
     growing.with_max_delay(Duration::from_secs(5)).without_max_times().with_jitter().build()
 }
 
-struct Patience<'a> {
+struct Retries<'a> {
     mode: Mode,
     answers: &'a [&'a str],
     since: Instant,
@@ -157,13 +157,13 @@ struct Patience<'a> {
     told: bool,
 }
 
-impl<'a> Patience<'a> {
+impl<'a> Retries<'a> {
     fn new(mode: Mode, answers: &'a [&'a str]) -> Self {
         Self { mode, answers, since: Instant::now(), delays: Box::new(delays()), told: false }
     }
 
     /// Sleeps if another attempt may work, and otherwise fails.
-    async fn endure(&mut self, error: AwsError) -> Result<()> {
+    async fn back_off(&mut self, error: AwsError) -> Result<()> {
         let waited = self.since.elapsed();
         let Some(limit) = limit(self.mode, &error).filter(|_| !self.answers.contains(&&*error.code)) else {
             return Err(error.into());

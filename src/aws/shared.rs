@@ -7,10 +7,10 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::clients::Clients;
-use super::error::Call;
 use super::resources::{dns_attributes, filter, name_in, zones_named};
 use crate::model::{Aws, Cluster, Egress, Machines, SshKey};
 use crate::plan::Shared;
+use crate::sdk::error::Call;
 
 /// Fills in all but the public zone.
 pub async fn look_up(aws: &Clients, cluster: &Cluster, spec: &Aws) -> Result<Shared> {

@@ -3,7 +3,8 @@ use anyhow::Result;
 use super::Outcome;
 use super::target::Target;
 use crate::aws::clients::Clients;
-use crate::aws::delete::Teardown;
+use crate::ops;
+use crate::ops::delete::Teardown;
 use crate::plan::deletion_text;
 use crate::plan::names::Identity;
 use crate::state::ClusterState;
@@ -44,7 +45,8 @@ async fn delete(state: &ClusterState, yes: bool, ui: &Ui) -> Result<()> {
     let (applied, stored) = futures::try_join!(state.applied(), state.spec())?;
     let identity = Identity { name: state.name().into(), id: stored.id.clone() };
     // The applied spec comes first: it says where the resources are, whatever was stored since.
-    let specs = applied.iter().map(|applied| &applied.spec).chain([&stored]).map(|spec| state.model(spec));
+    let specs =
+        applied.iter().map(|applied| &applied.spec).chain([&stored]).map(|spec| ops::stored::model(state, spec));
     let specs = specs.collect::<Result<Vec<_>>>()?;
     let aws = match specs.iter().find_map(|cluster| cluster.aws()) {
         Some(spec) => Some(Clients::new(&spec.region).await?),

@@ -131,7 +131,7 @@ impl Session<'_> {
 }
 
 fn header(problems: &Diagnostics) -> String {
-    let text = format!("This is not stored yet. Mend it, or leave it as it is to stop.\n{problems}");
+    let text = format!("This is not stored yet. Fix the errors, or leave the file unchanged to cancel.\n{problems}");
     text.lines().map(|line| format!("{MARK} {line}\n")).collect()
 }
 

@@ -11,6 +11,7 @@ use serde_json::json;
 use super::target::Target;
 use super::{Outcome, duration};
 use crate::model::{Endpoint, Provider};
+use crate::ops;
 use crate::ui::Ui;
 use crate::{files, layout, pki};
 
@@ -33,7 +34,7 @@ pub struct Args {
 
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let state = target.open(args.cluster.as_deref()).await?;
-    let cluster = state.model(&state.spec().await?)?;
+    let cluster = ops::stored::model(&state, &state.spec().await?)?;
     let inside = cluster.api_endpoint();
     let endpoint = match (&cluster.provider, state.applied().await?.and_then(|applied| applied.api_address)) {
         (Provider::Aws(_), None) => {

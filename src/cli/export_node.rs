@@ -8,10 +8,11 @@ use jiff::Timestamp;
 
 use super::Outcome;
 use super::target::Target;
+use crate::config::Bundle;
 use crate::files;
 use crate::model::{Cluster, Group, Node};
-use crate::node::Bundle;
-use crate::state::format::Record;
+use crate::ops;
+use crate::record::Record;
 use crate::ui::Ui;
 
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     );
     let state = target.open(None).await?;
     let spec = state.spec().await?;
-    let cluster = state.model(&spec)?;
+    let cluster = ops::stored::model(&state, &spec)?;
     let host = find_host(&cluster, &args.host)?;
     let bundle = Bundle::new(&cluster, &spec.id, host, &state.ensure_authorities().await?, Timestamp::now())?;
 

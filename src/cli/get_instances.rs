@@ -4,20 +4,18 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Outcome;
+use super::query::Query;
 use super::target::Target;
 use crate::model::{Cluster, Role};
+use crate::ops::roll::survey;
 use crate::roll::Survey;
-use crate::ui::{Format, Ui};
-use crate::validate::Running;
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson get instances --name prod.example.com -o json")]
 pub struct Args {
-    /// The cluster, in place of --name
-    cluster: Option<String>,
-    /// How to print the list
-    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
-    output: Format,
+    #[command(flatten)]
+    query: Query,
 }
 
 #[derive(Serialize)]
@@ -33,16 +31,16 @@ struct Row {
 
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let ui = Ui::new();
-    let running = Running::open(target.open(args.cluster.as_deref()).await?).await?;
+    let running = args.query.open(target).await?;
     let rows = match &running.clients {
-        Some(clients) => instances(&Survey::take(clients, &running.state, &running.id).await?),
+        Some(clients) => instances(&survey(clients, &running.state, &running.id).await?),
         None => {
             ui.warn("keelson does not know which bundle each host has, so none is shown as needing an update");
             hosts(&running.cluster)
         }
     };
     let header = ["ID", "GROUP", "ROLE", "ADDRESS", "STATUS", "REASONS"];
-    ui.print_as(args.output, &rows, || {
+    ui.print_as(args.query.output, &rows, || {
         ui.print_table(&header, rows.iter().map(|row| cells(row, running.clients.is_some())))
     })?;
     if let Some(warning) = running.unapplied_changes() {

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::Outcome;
 use super::target::Target;
 use crate::model::{Cluster, Group};
+use crate::ops;
 use crate::spec::Input;
 use crate::state::{ClusterState, StoredSpec};
 use crate::ui::{Format, Ui};
@@ -64,7 +65,7 @@ pub async fn groups(args: GroupsArgs, target: &Target) -> Result<Outcome> {
     let names = if args.groups.is_empty() { input.group_names() } else { args.groups.into_iter().unique().collect() };
     let documents: Vec<Node> = names.iter().map(|name| input.take_group(name)).try_collect()?;
     if args.output == Format::Table {
-        let cluster = state.model(&spec)?;
+        let cluster = ops::stored::model(&state, &spec)?;
         let rows =
             cluster.groups.iter().filter(|group| names.contains(&group.name)).map(|group| group_row(&cluster, group));
         Ui::new().print_table(&["NAME", "ROLE", "MACHINETYPE", "MIN", "MAX", "ZONES"], rows)?;
@@ -76,7 +77,7 @@ pub async fn groups(args: GroupsArgs, target: &Target) -> Result<Outcome> {
 
 /// With the generation in each document, so that a later `replace` can tell that it is stale.
 fn marked(state: &ClusterState, spec: &StoredSpec) -> Result<Input> {
-    let mut input = state.documents(spec)?;
+    let mut input = ops::stored::documents(state, spec)?;
     input.set_generation(spec.generation);
     Ok(input)
 }

@@ -15,6 +15,7 @@ mod get_leaders;
 mod get_specs;
 mod logging;
 mod node;
+mod query;
 mod render;
 mod replace;
 mod rolling_update;

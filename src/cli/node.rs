@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Outcome;
-use crate::config::GroupConfig;
-use crate::node::{self, Bundle};
-use crate::state::Location;
-use crate::state::format::Record;
+use crate::config::{Bundle, GroupConfig};
+use crate::location::Location;
+use crate::node;
+use crate::record::Record;
 use crate::yaml;
 
 #[derive(clap::Args)]
@@ -48,14 +48,14 @@ struct Bootstrap {
 pub async fn run(args: Args) -> Result<Outcome> {
     match args.command {
         Command::Bootstrap(Bootstrap { bundle: Some(path), .. }) => {
-            node::bootstrap::host(read::<Bundle>(&path)?).await?
+            node::bootstrap_host(read::<Bundle>(&path)?).await?
         }
         Command::Bootstrap(Bootstrap { config, store, .. }) => {
             let (path, store) = config.zip(store).context("give --bundle, or --config and --store")?;
-            node::bootstrap::instance(read::<GroupConfig>(&path)?, store).await?;
+            node::bootstrap_instance(read::<GroupConfig>(&path)?, store).await?;
         }
-        Command::Agent => node::agent::run().await?,
-        Command::Leave => node::leave::run().await?,
+        Command::Agent => node::agent().await?,
+        Command::Leave => node::leave().await?,
     }
     Ok(Outcome::Done)
 }

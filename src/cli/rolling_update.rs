@@ -6,9 +6,10 @@ use super::target::Target;
 use super::{Outcome, duration};
 use crate::aws::clients::Clients;
 use crate::model::Role;
-use crate::roll::{Goal, Options, Output, Plan, Roll, Selection};
+use crate::ops::Running;
+use crate::ops::roll::{self, Output, Roll};
+use crate::roll::{Goal, Options, Plan, Selection};
 use crate::ui::Ui;
-use crate::validate::Running;
 use crate::words::counted;
 
 #[derive(clap::Args)]
@@ -85,7 +86,7 @@ async fn roll(args: &Args, running: &Running, ui: &Ui) -> Result<String> {
     let clients = built_on_aws(running)?;
     let selection =
         Selection { groups: args.instance_group.clone(), roles: args.instance_group_roles.clone(), force: args.force };
-    let mut plan = Plan::make(clients, state, cluster, id, &selection).await?;
+    let mut plan = roll::plan(clients, state, cluster, id, &selection).await?;
     plan.warnings.extend(running.unapplied_changes());
     show(&plan, args.output, ui)?;
     if !args.yes {
@@ -118,7 +119,7 @@ fn built_on_aws(running: &Running) -> Result<&Clients> {
 
 fn show(plan: &Plan, output: Output, ui: &Ui) -> Result<()> {
     if output == Output::Json {
-        plan.announce(ui, &format!("{} to replace", counted(plan.machines.len(), "machine")));
+        Output::announce(plan, ui, &format!("{} to replace", counted(plan.machines.len(), "machine")));
         return Ok(());
     }
     if !plan.machines.is_empty() {

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use crate::cli::Outcome;
-use crate::cli::check;
+use crate::cli::{Outcome, check};
 use crate::diagnostics::Diagnostics;
 use crate::model::{self, Cluster, Role};
+use crate::ops;
 use crate::render;
 use crate::spec::{Input, Loaded};
 use crate::state::{ClusterState, StoredSpec};
@@ -49,7 +49,7 @@ impl Stored {
         let (spec, applied, trust) = futures::try_join!(state.spec(), state.applied(), state.trust())?;
         // Hosts have no applied spec; they may be running once a bundle, and so an authority, has been made.
         let built_from = applied.map(|applied| applied.spec).or_else(|| trust.map(|_| spec.clone()));
-        let running = built_from.map(|spec| state.model(&spec)).transpose()?;
+        let running = built_from.map(|spec| ops::stored::model(&state, &spec)).transpose()?;
         Ok(Self { state, spec, running })
     }
 
@@ -62,7 +62,7 @@ impl Stored {
     }
 
     pub fn input(&self) -> Result<Input, Diagnostics> {
-        self.state.documents(&self.spec)
+        ops::stored::documents(&self.state, &self.spec)
     }
 
     /// The cluster with these documents in place of the stored ones of their names.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Outcome;
 use super::target::Target;
-use crate::aws::update::prepare;
+use crate::ops::update::prepare;
 use crate::state::ClusterState;
 use crate::ui::{Format, Ui};
 

@@ -3,31 +3,30 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::query::Query;
 use super::target::Target;
 use super::{Outcome, duration};
-use crate::ui::{self, Format, Ui};
-use crate::validate::{self, Observer, Running, Verdict};
+use crate::ops::Observer;
+use crate::ui::{self, Ui};
+use crate::validate::{self, Verdict};
 use crate::wait::{Seen, Wait};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson validate cluster --name prod.example.com --wait 10m")]
 pub struct Args {
-    /// The cluster, in place of --name
-    cluster: Option<String>,
+    #[command(flatten)]
+    query: Query,
     /// Keep checking for this long, until the cluster is healthy
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     wait: Option<Duration>,
     /// With --wait, how many checks in a row must pass
     #[arg(long, default_value_t = 1, requires = "wait")]
     count: u32,
-    /// How to print the result
-    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
-    output: Format,
 }
 
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let ui = Ui::new();
-    let running = Running::open(target.open(args.cluster.as_deref()).await?).await?;
+    let running = args.query.open(target).await?;
     let observer = Observer::new(&running.state, &running.cluster).await?;
     let check = async || anyhow::Ok(validate::judge(&Box::pin(running.snapshot(&observer)).await?));
 
@@ -46,7 +45,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     }
 
     let verdict = verdict.into_inner();
-    ui.print_as(args.output, &verdict, || ui.print(tables(&verdict)))?;
+    ui.print_as(args.query.output, &verdict, || ui.print(tables(&verdict)))?;
     waited?;
     if !verdict.failures.is_empty() {
         ui.error(format_args!("{} is not healthy", running.cluster.name));

@@ -4,14 +4,14 @@ use std::net::Ipv4Addr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::agent::AgentSettings;
 use crate::diagnostics::Diagnostics;
 use crate::diff::{self, FileChange};
 use crate::files;
 use crate::model::{Cluster, Group, Node, Role, Version};
-use crate::node::AgentSettings;
 use crate::pki;
+use crate::record::Record;
 use crate::render::{self, NodeTemplate};
-use crate::state::format::Record;
 
 /// All that a group's machines are made from. A machine is out of date exactly when this has changed.
 #[derive(Clone, Serialize, Deserialize)]

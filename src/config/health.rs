@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::model::EtcdKind;
-use crate::state::format::Record;
+use crate::record::Record;
 
 /// What a Master keeps publishing to the store, where a roll can read it while the API is down.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

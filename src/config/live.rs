@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostics::Diagnostics;
 use crate::files::File;
 use crate::model::{Cluster, Node, Role, Taint, Version};
-use crate::state::format::Record;
+use crate::record::Record;
 use crate::{pki, render};
 
 /// What Masters follow while they run. A change to it replaces no machine.

@@ -1,20 +1,25 @@
-//! The operator's connection to a cluster's API.
+//! The connection to a cluster's API, for operators and agents alike.
 
+mod drain;
 pub mod endpoints;
 pub mod nodes;
+pub mod watch;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use ::kube::api::{DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams};
 use ::kube::config::{KubeConfigOptions, Kubeconfig};
 use ::kube::core::{Request, Status};
+use ::kube::{Api, Config};
 use anyhow::{Context, Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use k8s_openapi::api::core::v1::Pod;
+use k8s_openapi::api::core::v1::ConfigMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::layout;
 use crate::model::{Cluster, Endpoint};
 use crate::pki::Authorities;
 
@@ -22,37 +27,64 @@ use crate::pki::Authorities;
 const CREDENTIAL_LIFETIME: Duration = Duration::from_hours(7 * 24);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+/// The agent's requests include admission webhooks and lists of all Nodes.
+const AGENT_REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub const SYSTEM_NAMESPACE: &str = "kube-system";
+/// The field manager of all that agents write.
+pub const MANAGER: &str = "keelson";
 
 #[derive(Clone)]
 pub struct Client {
     inner: ::kube::Client,
     url: String,
+    timeout: Duration,
 }
 
-/// An admin's client. It dials `api_address`, the load balancer's name on AWS, or else the spec's endpoint.
-pub async fn client(cluster: &Cluster, api_address: Option<&str>, authorities: &Authorities) -> Result<Client> {
-    let endpoint = cluster.api_endpoint();
-    let url = Endpoint { host: api_address.unwrap_or(&endpoint.host).to_owned(), port: endpoint.port }.url();
-    let admin = authorities.admin("keelson", CREDENTIAL_LIFETIME)?;
-    let encode = |pem: &str| BASE64_STANDARD.encode(pem);
-    let kubeconfig: Kubeconfig = serde_json::from_value(json!({
-        "current-context": "keelson",
-        "contexts": [{"name": "keelson", "context": {"cluster": "keelson", "user": "keelson"}}],
-        "clusters": [{"name": "keelson", "cluster": {
-            "server": url,
-            "tls-server-name": endpoint.host,
-            "certificate-authority-data": encode(authorities.ca_cert()),
-        }}],
-        "users": [{"name": "keelson", "user": {
-            "client-certificate-data": encode(&admin.cert),
-            "client-key-data": encode(&admin.key),
-        }}],
-    }))?;
-    let mut config = ::kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
+impl Client {
+    /// Reads the machine's certificates anew, so that a loop which starts over picks up renewed ones.
+    pub async fn of_agent() -> Result<Self> {
+        let mut config = configuration(Kubeconfig::read_from(layout::AGENT_KUBECONFIG)?).await?;
+        // A proxy in the machine's environment is for downloads.
+        config.proxy_url = None;
+        Self::new(config, AGENT_REQUEST_TIMEOUT)
+    }
+
+    /// Dials `api_address`, the load balancer's name on AWS, or else the spec's endpoint.
+    pub async fn of_admin(cluster: &Cluster, api_address: Option<&str>, authorities: &Authorities) -> Result<Self> {
+        let endpoint = cluster.api_endpoint();
+        let url = Endpoint { host: api_address.unwrap_or(&endpoint.host).to_owned(), port: endpoint.port }.url();
+        let admin = authorities.admin("keelson", CREDENTIAL_LIFETIME)?;
+        let encode = |pem: &str| BASE64_STANDARD.encode(pem);
+        let kubeconfig: Kubeconfig = serde_json::from_value(json!({
+            "current-context": "keelson",
+            "contexts": [{"name": "keelson", "context": {"cluster": "keelson", "user": "keelson"}}],
+            "clusters": [{"name": "keelson", "cluster": {
+                "server": url,
+                "tls-server-name": endpoint.host,
+                "certificate-authority-data": encode(authorities.ca_cert()),
+            }}],
+            "users": [{"name": "keelson", "user": {
+                "client-certificate-data": encode(&admin.cert),
+                "client-key-data": encode(&admin.key),
+            }}],
+        }))?;
+        let mut config = configuration(kubeconfig).await?;
+        // A refused eviction is a 429, which the client would otherwise retry unseen.
+        config.default_retry = false;
+        Self::new(config, REQUEST_TIMEOUT)
+    }
+
+    fn new(config: Config, timeout: Duration) -> Result<Self> {
+        let url = config.cluster_url.to_string().trim_end_matches('/').to_owned();
+        Ok(Self { inner: config.try_into()?, url, timeout })
+    }
+}
+
+async fn configuration(kubeconfig: Kubeconfig) -> Result<Config> {
+    let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
     config.connect_timeout = Some(CONNECT_TIMEOUT);
-    // A refused eviction is a 429, which the client would otherwise retry unseen.
-    config.default_retry = false;
-    Ok(Client { inner: config.try_into()?, url })
+    Ok(config)
 }
 
 /// The API's refusal behind `error`, if it is one.
@@ -64,11 +96,25 @@ pub fn status_of(error: &anyhow::Error) -> Option<&Status> {
 #[error("the API answered {}: {}", .0.code, .0.message)]
 struct Refusal(Box<Status>);
 
-pub fn has_finished(pod: &Pod) -> bool {
-    matches!(pod.status.as_ref().and_then(|status| status.phase.as_deref()), Some("Succeeded" | "Failed"))
-}
-
 impl Client {
+    /// For building a typed request, which `request` then sends.
+    pub fn raw(&self) -> ::kube::Client {
+        self.inner.clone()
+    }
+
+    /// Gives a request its deadline, and its failure plain words. `what` completes the sentence "cannot …".
+    pub async fn request<T>(&self, what: &str, call: impl Future<Output = ::kube::Result<T>>) -> Result<T> {
+        self.answer(call).await.with_context(|| format!("cannot {what}"))
+    }
+
+    /// Makes a ConfigMap in `kube-system` hold `data`.
+    pub async fn write_config_map(&self, name: &str, data: BTreeMap<String, String>) -> Result<()> {
+        let config_maps: Api<ConfigMap> = Api::namespaced(self.raw(), SYSTEM_NAMESPACE);
+        let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": data});
+        let (params, patch) = (PatchParams::apply(MANAGER).force(), Patch::Apply(object));
+        self.request(&format!("write the ConfigMap {name}"), config_maps.patch(name, &params, &patch)).await.map(drop)
+    }
+
     pub async fn list<T: DeserializeOwned>(&self, path: &str, fields: Option<&str>) -> Result<Vec<T>> {
         #[derive(Deserialize)]
         struct Page<T> {
@@ -115,10 +161,14 @@ impl Client {
     }
 
     async fn send(&self, request: hyper::Request<Vec<u8>>) -> Result<String> {
+        self.answer(self.inner.request_text(request)).await
+    }
+
+    async fn answer<T>(&self, call: impl Future<Output = ::kube::Result<T>>) -> Result<T> {
         let unreachable =
             |cause: &dyn std::fmt::Display| anyhow!("cannot reach the Kubernetes API at {}: {cause}", self.url);
-        match tokio::time::timeout(REQUEST_TIMEOUT, Box::pin(self.inner.request_text(request))).await {
-            Ok(Ok(text)) => Ok(text),
+        match tokio::time::timeout(self.timeout, Box::pin(call)).await {
+            Ok(Ok(answer)) => Ok(answer),
             Ok(Err(::kube::Error::Api(status))) => Err(Refusal(status).into()),
             Ok(Err(error)) => Err(unreachable(&anyhow::Error::new(error).root_cause())),
             Err(_) => Err(unreachable(&"it does not answer")),

@@ -2,11 +2,12 @@
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
-use k8s_openapi::api::core::v1::{Node, NodeCondition, Pod, Taint};
+use k8s_openapi::api::core::v1::{Node, Pod, Taint};
 use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::{Client, status_of};
+use crate::objects::{has_taint, is_cordoned, taints};
 
 const TAINT: &str = "keelson.io/scheduled-for-update";
 /// Says whether the roll set the cordon (`roll`) or found it there (`operator`).
@@ -15,28 +16,8 @@ const CORDON: &str = "keelson.io/cordoned-by";
 pub const NO_LOAD_BALANCERS: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 const OURS: &str = "keelson";
 
-pub fn taints(node: &Node) -> &[Taint] {
-    node.spec.as_ref().and_then(|spec| spec.taints.as_deref()).unwrap_or_default()
-}
-
-pub fn condition<'a>(node: &'a Node, kind: &str) -> Option<&'a NodeCondition> {
-    node.status.as_ref()?.conditions.as_ref()?.iter().find(|condition| condition.type_ == kind)
-}
-
-pub fn is_ready(node: &Node) -> bool {
-    condition(node, "Ready").is_some_and(|ready| ready.status == "True")
-}
-
-pub fn has_taint(node: &Node, key: &str) -> bool {
-    taints(node).iter().any(|taint| taint.key == key)
-}
-
 pub fn is_tainted(node: &Node) -> bool {
     has_taint(node, TAINT)
-}
-
-pub fn is_cordoned(node: &Node) -> bool {
-    node.spec.as_ref().and_then(|spec| spec.unschedulable).unwrap_or_default()
 }
 
 pub fn is_departing(node: &Node) -> bool {
@@ -51,22 +32,8 @@ fn exclusion(node: &Node) -> Option<&str> {
     node.metadata.labels.as_ref()?.get(NO_LOAD_BALANCERS).map(String::as_str)
 }
 
-/// Static pods, DaemonSets' pods and finished pods stay where they are.
-pub fn must_move(pod: &Pod) -> bool {
-    let mirror =
-        pod.metadata.annotations.as_ref().is_some_and(|notes| notes.contains_key("kubernetes.io/config.mirror"));
-    !(mirror || is_daemon(pod) || super::has_finished(pod))
-}
-
-fn is_daemon(pod: &Pod) -> bool {
+pub(super) fn is_daemon(pod: &Pod) -> bool {
     pod.metadata.owner_references.iter().flatten().any(|owner| owner.kind == "DaemonSet")
-}
-
-pub fn tolerates_cordon(pod: &Pod) -> bool {
-    pod.spec.iter().flat_map(|spec| spec.tolerations.iter().flatten()).any(|toleration| {
-        matches!(toleration.key.as_deref(), None | Some("" | "node.kubernetes.io/unschedulable"))
-            && matches!(toleration.effect.as_deref(), None | Some("" | "NoSchedule"))
-    })
 }
 
 impl Client {
@@ -108,27 +75,6 @@ impl Client {
             self.delete(&format!("/api/v1/namespaces/{namespace}/pods"), &pod.name_any()).await
         });
         try_join_all(deletions).await.map(drop)
-    }
-
-    /// Asks the API to evict a pod. The answer is the cause of a refusal, if it refused.
-    pub async fn evict(&self, namespace: &str, name: &str, uid: &str) -> Result<Option<String>> {
-        let eviction = json!({
-            "apiVersion": "policy/v1",
-            "kind": "Eviction",
-            "metadata": {"name": name, "namespace": namespace},
-            "deleteOptions": {"preconditions": {"uid": uid}},
-        });
-        let Err(error) = self.create(&format!("/api/v1/namespaces/{namespace}/pods/{name}/eviction"), &eviction).await
-        else {
-            return Ok(None);
-        };
-        let Some(status) = status_of(&error) else { return Err(error) };
-        // A conflict means that another pod has taken the name.
-        if matches!(status.code, 404 | 409) {
-            return Ok(None);
-        }
-        let causes = status.details.iter().flat_map(|details| &details.causes);
-        Ok(Some(causes.map(|cause| &cause.message).next().unwrap_or(&status.message).clone()))
     }
 
     /// A list of taints can only be replaced whole, so the patch names the version that it is based on.

@@ -7,15 +7,15 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
 use tokio::sync::OnceCell;
 
-use super::cluster::complaints::Complaints;
-use super::machine::{Machine, Source};
-use super::{cloud, cluster, gateway, health, issuer, routes};
+use super::{cloud, cluster, gateway, health, issuer, machine, routes};
+use crate::config::{MachineConfig, Source};
 use crate::model::Role;
+use crate::node::retry_log::RetryLog;
 
 /// Runs until the process is ended.
 pub async fn run() -> Result<()> {
-    let machine = &Machine::load()?;
-    let Machine { node, source, config } = machine;
+    let machine = &machine::load()?;
+    let MachineConfig { node, source, config } = machine;
     let settings = &config.agent;
     tracing::info!("agent of {} {} in {}", config.role, node.name, config.cluster_name);
 
@@ -58,9 +58,9 @@ where
     F: Future<Output = Result<()>> + 'a,
 {
     let again_and_again = async move {
-        let mut complaints = Complaints::default();
+        let mut failures = RetryLog::default();
         loop {
-            complaints.note(Box::pin(start()).await.map_err(|error| error.context(name.to_owned())));
+            failures.note(Box::pin(start()).await.map_err(|error| error.context(name.to_owned())));
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     };

@@ -5,10 +5,11 @@ use std::net::IpAddr;
 use anyhow::{Context, Result, ensure};
 use aws_config::imds;
 
-use super::PATIENCE;
+use super::BOOT_TIMEOUT;
 use crate::aws::clients::Clients;
+use crate::location::Location;
 use crate::model::Node;
-use crate::state::{ClusterState, Location, Store};
+use crate::state::{ClusterState, Store};
 use crate::wait::Wait;
 
 pub struct Instance {
@@ -37,14 +38,17 @@ impl Instance {
             let (zone, region) = (get("placement/availability-zone").await?, get("placement/region").await?);
             Ok(Self { node: Node { name, address }, zone, region })
         };
-        Wait::new("the instance's metadata", PATIENCE).retry(read).await
+        Wait::new("the instance's metadata", BOOT_TIMEOUT).retry(read).await
     }
 }
 
 pub async fn state(store: &Location, cluster: &str) -> Result<ClusterState> {
-    ClusterState::new(&Wait::new(format!("the store {store}"), PATIENCE).retry(|| Store::open(store)).await?, cluster)
+    ClusterState::new(
+        &Wait::new(format!("the store {store}"), BOOT_TIMEOUT).retry(|| Store::open(store)).await?,
+        cluster,
+    )
 }
 
 pub async fn clients(region: &str) -> Result<Clients> {
-    Wait::new("AWS", PATIENCE).retry(|| Box::pin(Clients::new(region))).await
+    Wait::new("AWS", BOOT_TIMEOUT).retry(|| Box::pin(Clients::new(region))).await
 }

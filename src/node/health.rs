@@ -11,34 +11,33 @@ use serde_json::Value;
 use tokio::net::TcpStream;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
-use super::cluster::api;
-use super::cluster::complaints::Complaints;
-use super::etcd::{self, ANSWER_TIME, Flags};
-use super::machine::Machine;
+use super::etcd::Flags;
 use super::volume::HasRun;
-use crate::config::{Health, MemberHealth};
-use crate::kube::endpoints;
+use crate::config::{Health, MachineConfig, MemberHealth};
+use crate::etcd::{self, ANSWER_TIME};
+use crate::kube::{Client, endpoints};
+use crate::layout::paths;
 use crate::model::EtcdKind;
-use crate::render::machine::paths;
+use crate::node::retry_log::RetryLog;
 use crate::state::ClusterState;
 
 const PERIOD: Duration = Duration::from_secs(2);
 
-pub async fn publish(state: &ClusterState, machine: &Machine) -> Result<()> {
+pub async fn publish(state: &ClusterState, machine: &MachineConfig) -> Result<()> {
     let files = machine.config.template.files(&machine.node)?;
     let members =
-        machine.config.agent.etcd.iter().map(|own| Member::new(own.cluster, Flags::new(own.cluster, &files)?));
+        machine.config.agent.etcd.iter().map(|own| MemberProbe::new(own.cluster, Flags::new(own.cluster, &files)?));
     let mut members = members.collect::<Result<Vec<_>>>()?;
-    let kubernetes = api::connect().await?;
+    let kubernetes = Client::of_agent().await?;
 
-    let mut complaints = Complaints::default();
+    let mut failures = RetryLog::default();
     let mut ticks = interval(PERIOD);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         ticks.tick().await;
         let time = Timestamp::now();
         let (reports, api_servers) =
-            tokio::join!(join_all(members.iter().map(Member::check)), api_servers(&kubernetes));
+            tokio::join!(join_all(members.iter().map(MemberProbe::check)), api_servers(&kubernetes));
         let (instance, group) = (machine.node.name.clone(), machine.config.group.clone());
         let health = Health { instance, group, time, members: reports, api_servers };
         let stored = async {
@@ -48,11 +47,11 @@ pub async fn publish(state: &ClusterState, machine: &Machine) -> Result<()> {
             }
             state.put_health(&health).await
         };
-        complaints.note(stored.await);
+        failures.note(stored.await);
     }
 }
 
-struct Member {
+struct MemberProbe {
     cluster: EtcdKind,
     name: String,
     peers: Vec<(String, String)>,
@@ -61,9 +60,9 @@ struct Member {
     marked: bool,
 }
 
-impl Member {
+impl MemberProbe {
     fn new(cluster: EtcdKind, flags: Flags) -> Result<Self> {
-        let (name, peers, client) = (flags.name()?.into(), flags.peers()?, etcd::Client::new(&flags)?);
+        let (name, peers, client) = (flags.name()?.into(), flags.peers()?, flags.client()?);
         Ok(Self { cluster, name, peers, client, flags, marked: false })
     }
 
@@ -103,9 +102,8 @@ impl Member {
 }
 
 /// The endpoints of the `kubernetes` Service, or none if this machine's API server does not answer.
-async fn api_servers(client: &kube::Client) -> Vec<IpAddr> {
-    let slices = kube::core::Request::new(endpoints::SLICES);
-    let Ok(request) = slices.get(endpoints::NAME, &Default::default()) else { return Vec::new() };
-    let Ok(Ok(slice)) = timeout(ANSWER_TIME, client.request::<Value>(request)).await else { return Vec::new() };
+async fn api_servers(client: &Client) -> Vec<IpAddr> {
+    let slice = timeout(ANSWER_TIME, client.get::<Value>(endpoints::SLICES, endpoints::NAME)).await;
+    let Ok(Ok(Some(slice))) = slice else { return Vec::new() };
     endpoints::addresses(&slice)
 }

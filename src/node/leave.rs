@@ -10,8 +10,9 @@ use anyhow::Result;
 use tokio::time::Instant;
 
 use super::containers::Processes;
-use super::etcd::{Client, Flags, hold};
-use super::machine::Machine;
+use super::etcd::{Flags, hold};
+use super::machine;
+use crate::config::MachineConfig;
 use crate::layout;
 
 /// The API server's own limit on a request, after which none is left in flight.
@@ -22,7 +23,7 @@ const POD_GRACE: Duration = Duration::from_secs(10);
 
 /// A step that fails is logged, and the later ones still run.
 pub async fn run() -> Result<()> {
-    let machine = Machine::load()?;
+    let machine = machine::load()?;
     if machine.config.role.serves_api() {
         stop_control_plane(&machine).await;
     }
@@ -33,7 +34,7 @@ pub async fn run() -> Result<()> {
 }
 
 /// The kubelet must be stopped, or it would start them again.
-pub async fn stop_control_plane(machine: &Machine) {
+pub async fn stop_control_plane(machine: &MachineConfig) {
     step("the API server", stop_api_server()).await;
     if !machine.config.agent.etcd.is_empty() {
         step("etcd", stop_etcd(machine)).await;
@@ -61,7 +62,7 @@ async fn stop_api_server() -> Result<usize> {
     api_server.finish(layout::API_SHUTDOWN_DELAY + REQUEST_TIME).await
 }
 
-async fn stop_etcd(machine: &Machine) -> Result<usize> {
+async fn stop_etcd(machine: &MachineConfig) -> Result<usize> {
     let etcd = Processes::of_component("etcd").await?;
     if let Err(error) = relieve_etcd(machine).await {
         tracing::warn!("calls to etcd may be cut off: {error:#}");
@@ -71,12 +72,12 @@ async fn stop_etcd(machine: &Machine) -> Result<usize> {
 }
 
 /// Passes the members' work to the others: the lead first, and then the calls of other machines' API servers.
-async fn relieve_etcd(machine: &Machine) -> Result<()> {
+async fn relieve_etcd(machine: &MachineConfig) -> Result<()> {
     let files = machine.config.template.files(&machine.node)?;
     let (mut clients, mut ports) = (Vec::new(), BTreeSet::new());
     for member in &machine.config.agent.etcd {
         let flags = Flags::new(member.cluster, &files)?;
-        let (cluster, client) = (member.cluster.name(), Client::new(&flags)?);
+        let (cluster, client) = (member.cluster.name(), flags.client()?);
         match client.hand_over_leadership().await {
             Ok(Some(leader)) => tracing::info!("etcd {cluster}: {leader} now leads"),
             Ok(None) => {}

@@ -1,29 +1,26 @@
-//! What runs on the machines.
+//! What runs on the machines. It needs Linux; other platforms get `unsupported.rs` in its place.
 
-pub mod agent;
-mod binary;
-pub mod bootstrap;
-mod bundle;
+mod agent;
+mod bootstrap;
 mod cloud;
-pub mod cluster;
+mod cluster;
 mod containers;
-pub mod etcd;
-pub mod gateway;
+mod etcd;
+mod gateway;
 mod health;
-pub mod issuer;
-pub mod leave;
+mod issuer;
+mod leave;
 mod machine;
-mod programs;
-pub mod routes;
-mod settings;
+mod retry_log;
+mod routes;
 mod system;
 mod volume;
 
 use std::time::Duration;
 
-pub use binary::check_agent;
-pub use bundle::Bundle;
-pub use settings::AgentSettings;
+pub use agent::run as agent;
+pub use bootstrap::{host as bootstrap_host, instance as bootstrap_instance};
+pub use leave::run as leave;
 
 /// How long a booting machine waits for one thing that others must provide.
-const PATIENCE: Duration = Duration::from_secs(20 * 60);
+const BOOT_TIMEOUT: Duration = Duration::from_secs(20 * 60);

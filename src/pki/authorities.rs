@@ -17,7 +17,7 @@ use super::profile::{Profile, Signer, Subject};
 use crate::files::File;
 use crate::layout::{pki, subjects};
 use crate::model::Role;
-use crate::state::format::Record;
+use crate::record::Record;
 
 const AUTHORITY_LIFETIME: Duration = super::DAY.saturating_mul(3650);
 /// A new certificate is valid from this long ago, for clocks that lag.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::fields::{Fields, Mutability, Value};
 use super::resource::{ATTACHMENTS, AutoScalingGroup, Variant};
-use super::{Desired, Found, Inventory, Key, Kind, Machine, Resource, Tags, Wanted};
+use super::{Desired, Found, FoundInstance, Inventory, Key, Kind, Resource, Tags, Wanted};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
@@ -196,7 +196,7 @@ fn is_empty(value: &Value) -> bool {
 /// What the machines that stay depend on, directly or not.
 fn used_by_machines(wanted: &Wanted, inventory: &Inventory) -> BTreeSet<Key> {
     let mut direct = Fields::new(inventory);
-    let stays = |machine: &&Machine| wanted.resources.contains_key(&Kind::AutoScalingGroup.key(&machine.group));
+    let stays = |machine: &&FoundInstance| wanted.resources.contains_key(&Kind::AutoScalingGroup.key(&machine.group));
     for link in inventory.machines.iter().filter(stays).flat_map(|machine| &machine.uses) {
         direct.need(link);
     }

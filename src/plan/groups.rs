@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::names::{PRIVATE_ZONE, PUBLIC_API, role_name};
 use super::resource::{AutoScalingGroup, Variant};
 use super::wanted::launch_settings;
-use super::{BootImage, Change, Inventory, Kind, Launch, Link, Machine, Situation, Wanted};
+use super::{BootImage, Change, FoundInstance, Inventory, Kind, Launch, Link, Situation, Wanted};
 use crate::config::{GroupConfig, Live};
 use crate::layout::tags;
 use crate::model::{Aws, Cluster, Group, Role};
@@ -113,13 +113,13 @@ pub(super) fn changes(
     let mut changes = Vec::new();
     for config in configs {
         let name = config.group.as_str();
-        let is_current = |machine: &Machine| machine.config_hash.as_ref() == Some(&launches[name].config_hash);
+        let is_current = |machine: &FoundInstance| machine.config_hash.as_ref() == Some(&launches[name].config_hash);
         let machines = running.remove(name).unwrap_or_default();
         let max_size = scaling_group(wanted, name).map_or(0, |scaling| scaling.max_size);
         // Under an unchanged maximum, extra machines are AWS's rebalancing, which ends by itself.
         let shrinking = inventory.shape::<AutoScalingGroup>(name).filter(|found| found.desired > max_size);
         let leaving = shrinking.map(|found| surplus(found, &machines, max_size, is_current)).unwrap_or_default();
-        let outdated = |machines: &[&Machine]| machines.iter().filter(|machine| !is_current(machine)).count();
+        let outdated = |machines: &[&FoundInstance]| machines.iter().filter(|machine| !is_current(machine)).count();
         let mut change = GroupChange {
             group: name.into(),
             replace: outdated(&machines) - outdated(&leaving),
@@ -145,17 +145,17 @@ pub(super) fn changes(
 /// The machines above a group's new maximum: outdated ones first, and from the fullest zone.
 fn surplus<'a>(
     group: &AutoScalingGroup,
-    machines: &[&'a Machine],
+    machines: &[&'a FoundInstance],
     max_size: i32,
-    is_current: impl Fn(&Machine) -> bool,
-) -> Vec<&'a Machine> {
+    is_current: impl Fn(&FoundInstance) -> bool,
+) -> Vec<&'a FoundInstance> {
     let ids: HashSet<&String> = group.members.iter().collect();
     let mut members = machines.iter().copied().filter(|machine| ids.contains(&machine.id)).collect_vec();
     let count = members.len().saturating_sub(usize::try_from(max_size).unwrap_or_default());
     // The last of each zone is its next to go.
     members.sort_by_key(|&machine| Reverse((is_current(machine), &machine.id)));
     let mut zones = members.into_iter().into_group_map_by(|&machine| &machine.zone);
-    let rank = |zone: &[&'a Machine]| zone.last().map(|&next| (is_current(next), Reverse(zone.len()), &next.id));
+    let rank = |zone: &[&'a FoundInstance]| zone.last().map(|&next| (is_current(next), Reverse(zone.len()), &next.id));
     let take = || zones.values_mut().filter(|zone| !zone.is_empty()).min_by_key(|zone| rank(zone))?.pop();
     std::iter::from_fn(take).take(count).collect()
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use anyhow::{Context, Result};
+
 use super::resource::Variant;
 use super::{Key, Link, Resource, Tags};
 use crate::model::{Role, Version};
@@ -16,7 +18,7 @@ pub struct Found {
 
 /// An instance that has not ended yet.
 #[derive(Clone, Debug)]
-pub struct Machine {
+pub struct FoundInstance {
     pub id: String,
     pub group: String,
     pub role: Option<Role>,
@@ -32,7 +34,7 @@ pub struct Machine {
 pub struct Inventory {
     resources: BTreeMap<Key, Found>,
     keys: HashMap<String, Key>,
-    pub machines: Vec<Machine>,
+    pub machines: Vec<FoundInstance>,
     /// Names that the cluster would use, but that belong to somebody else.
     pub taken: Vec<Key>,
 }
@@ -40,7 +42,7 @@ pub struct Inventory {
 impl Inventory {
     /// Of several resources with one key, the one that others depend on most keeps it. The rest get keys that
     /// nothing wants, so a plan deletes them.
-    pub fn new(mut found: Vec<Found>, machines: Vec<Machine>) -> Self {
+    pub fn new(mut found: Vec<Found>, machines: Vec<FoundInstance>) -> Self {
         let mut uses: HashMap<String, usize> = HashMap::new();
         for id in found.iter().flat_map(|found| found.resource.linked_ids()) {
             *uses.entry(id).or_default() += 1;
@@ -69,6 +71,10 @@ impl Inventory {
 
     pub fn id(&self, key: &Key) -> Option<&str> {
         self.get(key).map(|found| found.id.as_str())
+    }
+
+    pub fn require_id(&self, key: &Key) -> Result<String> {
+        self.id(key).map(Into::into).with_context(|| format!("{key} does not exist"))
     }
 
     pub fn key_of(&self, id: &str) -> Option<&Key> {

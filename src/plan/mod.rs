@@ -11,6 +11,7 @@ mod records;
 pub mod resource;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 mod wanted;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,20 +22,21 @@ use serde::Serialize;
 
 pub use change::{Action, Change, differ};
 pub use groups::{GroupChange, Handover, configs};
-pub use inventory::{Found, Inventory, Machine};
+pub use inventory::{Found, FoundInstance, Inventory};
 pub(crate) use key::for_each_kind;
 pub use key::{Key, Kind, Link};
 pub use preview::deletion_text;
 pub use resource::Resource;
+pub use upgrade::check_upgrade;
 pub use wanted::{BootImage, Desired, HEALTHY_WITHIN, Shared};
 
 use self::names::Identity;
 use self::records::{addons_diff, records};
 use self::wanted::{Inputs, Launch, Wanted};
 use crate::config::{GroupConfig, Live};
+use crate::location::Location;
 use crate::model::{Aws, Cluster};
 use crate::render;
-use crate::state::Location;
 
 pub type Tags = BTreeMap<String, String>;
 

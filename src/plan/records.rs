@@ -40,7 +40,7 @@ pub fn records(situation: &Situation, new_configs: &[GroupConfig], live: Option<
         }
     }
     if !store.spec_is_applied {
-        records.push("this spec, as the one that rolls follow".into());
+        records.push("the applied spec".into());
     }
     records
 }

@@ -1,6 +1,6 @@
 //! A group's `rollingUpdate` settings as machine counts.
 
-use super::decide::world::Limits;
+use super::world::Limits;
 use crate::model::{Amount, Role, RollingUpdate};
 
 /// As in a Deployment, a percentage rounds up for the surge and down for the unavailable.

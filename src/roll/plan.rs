@@ -10,13 +10,11 @@ use super::decide::Standing;
 use super::limits::limits;
 use super::readings;
 use super::scope::Scope;
-use super::survey::{self, Survey};
-use crate::aws::clients::Clients;
-use crate::aws::fleet::{Instance, Phase};
+use super::survey::Survey;
 use crate::config::Health;
 use crate::files::sha256_hex;
+use crate::fleet::{Instance, Phase};
 use crate::model::{Cluster, Group, Role};
-use crate::state::ClusterState;
 
 /// The flags that choose machines.
 pub struct Selection {
@@ -31,14 +29,14 @@ pub struct Plan {
     pub machines: Vec<Planned>,
     pub warnings: Vec<String>,
     #[serde(skip)]
-    pub(super) scope: Scope,
+    pub scope: Scope,
     #[serde(skip)]
-    pub(super) forced: Option<Forced>,
+    pub forced: Option<Forced>,
 }
 
 /// What `--force` chose. It is tagged before the first change, so that an interrupted roll does not start over.
 #[derive(Clone)]
-pub(super) struct Forced {
+pub struct Forced {
     pub ids: Vec<String>,
     pub mark: String,
 }
@@ -52,7 +50,7 @@ pub struct Planned {
 }
 
 impl Selection {
-    fn groups_in<'a>(&self, cluster: &'a Cluster) -> Result<Vec<&'a Group>> {
+    pub fn groups_in<'a>(&self, cluster: &'a Cluster) -> Result<Vec<&'a Group>> {
         if let Some(unknown) = self.groups.iter().find(|name| cluster.group(name).is_none()) {
             let known = cluster.groups.iter().map(|group| &group.name).join(", ");
             bail!("{} has no instance group `{unknown}`\n  fix: name one of {known}", cluster.name);
@@ -71,24 +69,18 @@ impl Selection {
 }
 
 impl Plan {
-    pub async fn make(
-        clients: &Clients,
-        state: &ClusterState,
-        cluster: &Cluster,
-        cluster_id: &str,
-        selection: &Selection,
-    ) -> Result<Self> {
-        let groups = selection.groups_in(cluster)?;
-        let (survey, health) = tokio::try_join!(Survey::take(clients, state, cluster_id), state.health())?;
-        let held = survey::workers_held(state, cluster, &survey.fleet).await?;
-        Ok(Self::new(cluster, &groups, selection.force, &survey, &health, held))
-    }
-
-    pub(super) fn retiring(ids: &[String]) -> Self {
+    pub fn retiring(ids: &[String]) -> Self {
         Self { scope: Scope { ids: ids.iter().cloned().collect(), ..Scope::default() }, ..Self::default() }
     }
 
-    fn new(cluster: &Cluster, groups: &[&Group], force: bool, survey: &Survey, health: &[Health], held: bool) -> Self {
+    pub fn new(
+        cluster: &Cluster,
+        groups: &[&Group],
+        force: bool,
+        survey: &Survey,
+        health: &[Health],
+        held: bool,
+    ) -> Self {
         let names: BTreeSet<String> = groups.iter().map(|group| group.name.clone()).collect();
         let selected = |instance: &&Instance| names.contains(&instance.group);
         // The same selection makes the same mark, which tells a second run that it is resuming the first.
@@ -134,7 +126,8 @@ impl Plan {
 
 /// The fleet is in the order of roles and groups already. Masters go by their health, and leftovers first.
 fn sort(machines: &mut [Planned], survey: &Survey, health: &[Health]) {
-    let reports: BTreeMap<_, _> = health.iter().map(|health| (&health.instance, readings::report(health))).collect();
+    let reports: BTreeMap<_, _> =
+        health.iter().map(|health| (&health.instance, readings::report(health, survey.now))).collect();
     let detached: BTreeSet<&String> =
         survey.fleet.live().filter(|instance| instance.phase == Phase::Detached).map(|instance| &instance.id).collect();
     machines.sort_by_cached_key(|machine| {

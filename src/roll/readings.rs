@@ -5,20 +5,18 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::decide::world::{
-    Api, Group, JUST_WRITTEN, Machine, MemberId, MemberReport, Node, Problem, Report, Targets, World,
-};
-use super::drive::Roll;
 use super::limits::limits;
 use super::scope::Scope;
-use crate::aws::fleet::{Fleet, Growth, Instance, Phase, TargetState};
+use super::world::{Api, Group, JUST_WRITTEN, Machine, MemberId, MemberReport, Node, Problem, Report, Targets, World};
 use crate::config::Health;
-use crate::model::Role;
+use crate::fleet::{Fleet, Growth, Instance, Phase, TargetState};
+use crate::model::{Cluster, Role};
 use crate::validate::{Check, Failure};
 
 /// The raw readings of one observation.
 pub struct Readings<'a> {
-    pub roll: &'a Roll<'a>,
+    pub cluster: &'a Cluster,
+    pub now: Timestamp,
     pub scope: &'a Scope,
     pub fleet: &'a Fleet,
     pub health: &'a [Health],
@@ -30,7 +28,7 @@ pub struct Readings<'a> {
     pub failures: Vec<Failure>,
 }
 
-pub fn report(health: &Health) -> Report {
+pub fn report(health: &Health, now: Timestamp) -> Report {
     let members = health.members.iter().map(|member| MemberReport {
         cluster: member.cluster.name().to_owned(),
         failure: (!member.healthy).then(|| member.error.clone().unwrap_or_else(|| "it has no quorum".into())),
@@ -40,7 +38,7 @@ pub fn report(health: &Health) -> Report {
     Report {
         machine: health.instance.clone(),
         stamp: health.time.as_nanosecond(),
-        just_written: health.time.duration_until(Timestamp::now()).unsigned_abs() <= JUST_WRITTEN,
+        just_written: health.time.duration_until(now).unsigned_abs() <= JUST_WRITTEN,
         members: members.collect(),
     }
 }
@@ -50,7 +48,7 @@ impl Readings<'_> {
         let instances = self.fleet.instances.iter().into_group_map_by(|instance| &instance.group);
         let built = self.fleet.groups.iter().map(|group| (group.role, &group.group));
         // A Master group that has vanished still counts towards quorum, and an instance may outlive its group.
-        let masters = self.roll.cluster.groups_of(Role::Master).map(|group| (group.role, &group.name));
+        let masters = self.cluster.groups_of(Role::Master).map(|group| (group.role, &group.name));
         let names: BTreeSet<_> =
             built.chain(masters).chain(self.fleet.instances.iter().map(|i| (i.role, &i.group))).collect();
         let groups = names
@@ -67,7 +65,7 @@ impl Readings<'_> {
         });
         World {
             groups: groups.collect(),
-            reports: self.health.iter().map(report).collect(),
+            reports: self.health.iter().map(|health| report(health, self.now)).collect(),
             api: self.api.clone(),
             problems: problems.collect(),
             orphans: orphans.map(|(name, _)| name.clone()).collect(),
@@ -79,8 +77,8 @@ impl Readings<'_> {
         let found = self.fleet.group(name);
         let desired = found.map_or(0, |found| found.desired);
         let added = instances.iter().filter(|i| i.growth == Growth::Granted && i.phase != Phase::Terminating).count();
-        let settings = self.roll.cluster.group(name).map(|group| group.rolling_update).unwrap_or_default();
-        let members = self.roll.cluster.etcd.clusters().iter().flat_map(|etcd| {
+        let settings = self.cluster.group(name).map(|group| group.rolling_update).unwrap_or_default();
+        let members = self.cluster.etcd.clusters().iter().flat_map(|etcd| {
             let own = etcd.members.iter().filter(|member| member.group == name);
             own.map(|member| MemberId { cluster: etcd.kind.name().to_owned(), name: member.name.clone() })
         });
@@ -109,7 +107,7 @@ impl Readings<'_> {
             phase: instance.phase,
             growth: instance.growth,
             outdated: self.scope.covers(instance),
-            old_version: instance.version.is_some_and(|version| version < self.roll.cluster.version),
+            old_version: instance.version.is_some_and(|version| version < self.cluster.version),
             unready: self.unready(instance, &states),
             targets: targets(&states),
             last_target: instance.role == Role::ApiServer && groups.iter().any(alone),
@@ -119,13 +117,13 @@ impl Readings<'_> {
 
     /// A healthy target proves nothing of a machine, but an API server that is not one gets no requests.
     fn unready(&self, instance: &Instance, targets: &[Option<TargetState>]) -> Option<String> {
-        let about = |complaint: &str| Some(format!("{} ({}): {complaint}", instance.id, instance.group));
+        let about = |problem: &str| Some(format!("{} ({}): {problem}", instance.id, instance.group));
         let own =
             |failure: &&Failure| failure.check == Check::Machine && failure.machine.as_ref() == Some(&instance.id);
         if let Some(failure) = self.failures.iter().find(own) {
             return Some(failure.message.clone());
         }
-        if let Some(state) = instance.phase.hindrance() {
+        if let Some(state) = instance.phase.not_running() {
             return about(&format!("the instance is {state}"));
         }
         if matches!(self.api, Api::Unreachable(_)) && instance.role.runs_kubelet() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::aws::fleet::Instance;
+use crate::fleet::Instance;
 
 #[derive(Clone, Default)]
 pub struct Scope {

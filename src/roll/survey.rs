@@ -2,43 +2,38 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
-use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
-use crate::aws::clients::Clients;
-use crate::aws::fleet::{self, Fleet, Instance, Phase};
 use crate::config::GroupConfig;
-use crate::model::{Cluster, Role};
+use crate::fleet::{Fleet, Growth, Instance, Phase};
+use crate::model::Role;
 use crate::pki::near_expiry;
-use crate::state::ClusterState;
-
-const READS_AT_ONCE: usize = 16;
 
 pub struct Survey {
     pub fleet: Fleet,
     /// What differs, by an instance's configuration hash.
     changes: BTreeMap<String, Vec<String>>,
-    now: Timestamp,
+    pub(super) now: Timestamp,
 }
 
 impl Survey {
-    /// Reads each configuration that matters once, however many instances have it.
-    pub async fn take(clients: &Clients, state: &ClusterState, cluster_id: &str) -> Result<Self> {
-        let fleet = fleet::observe(clients, cluster_id).await?;
+    /// The role and the two configurations of the outdated instances, once however many instances have them.
+    pub fn outdated(fleet: &Fleet) -> BTreeSet<(Role, &str, &str)> {
         let stale = fleet.live().filter_map(|instance| {
-            let (had, wanted) = (instance.config_hash.as_deref()?, wanted_hash(&fleet, instance)?);
+            let (had, wanted) = (instance.config_hash.as_deref()?, wanted_hash(fleet, instance)?);
             (had != wanted).then_some((instance.role, had, wanted))
         });
-        let pairs: BTreeSet<(Role, &str, &str)> = stale.collect();
-        let configs =
-            read_configs(state, pairs.iter().flat_map(|&(role, had, wanted)| [(role, had), (role, wanted)])).await?;
-        let changes = pairs.into_iter().map(|(_, had, wanted)| {
+        stale.collect()
+    }
+
+    /// `configs` holds, by hash, what the store has of those that `outdated` names.
+    pub fn new(fleet: Fleet, configs: &BTreeMap<String, GroupConfig>, now: Timestamp) -> Self {
+        let changes = Self::outdated(&fleet).into_iter().map(|(_, had, wanted)| {
             let reasons = configs.get(had).zip(configs.get(wanted)).map(|(old, new)| new.reasons_since(old));
             let unexplained = || vec!["its configuration is not the group's".to_owned()];
             (had.to_owned(), reasons.filter(|reasons| !reasons.is_empty()).unwrap_or_else(unexplained))
         });
-        Ok(Self { changes: changes.collect(), fleet, now: Timestamp::now() })
+        Self { changes: changes.collect(), fleet, now }
     }
 
     /// Empty if the instance is up to date.
@@ -57,38 +52,15 @@ impl Survey {
             reasons.push("it was detached from its group".into());
         } else if instance.forced.is_some() {
             reasons.push("an unfinished --force roll marked it".into());
-        } else if reasons.is_empty() && instance.growth != fleet::Growth::None {
+        } else if reasons.is_empty() && instance.growth != Growth::None {
             reasons.push("an unfinished roll launched its replacement".into());
         }
         reasons
     }
 }
 
-/// Whether add-ons or any worker template still wait for the control plane's upgrade.
-pub async fn workers_held(state: &ClusterState, cluster: &Cluster, fleet: &Fleet) -> Result<bool> {
-    if state.live().await?.is_some_and(|live| live.version != cluster.version) {
-        return Ok(true);
-    }
-    let workers = fleet.groups.iter().filter(|group| group.role == Role::Node && cluster.group(&group.group).is_some());
-    let configs =
-        read_configs(state, workers.filter_map(|group| Some((group.role, group.config_hash.as_deref()?)))).await?;
-    Ok(configs.values().any(|config| config.version != Some(cluster.version)))
-}
-
 fn wanted_hash<'a>(fleet: &'a Fleet, instance: &Instance) -> Option<&'a str> {
     fleet.group(&instance.group)?.config_hash.as_deref()
-}
-
-async fn read_configs<'a>(
-    state: &ClusterState,
-    keys: impl Iterator<Item = (Role, &'a str)>,
-) -> Result<BTreeMap<&'a str, GroupConfig>> {
-    // Anybody who may tag instances chooses these values, and they become paths.
-    let keys: BTreeSet<_> = keys.filter(|(_, hash)| hash.chars().all(|c| c.is_ascii_hexdigit())).collect();
-    let reads = stream::iter(keys)
-        .map(async |(role, hash)| anyhow::Ok(state.config(role, hash).await?.map(|config| (hash, config))));
-    let configs: Vec<_> = reads.buffer_unordered(READS_AT_ONCE).try_collect().await?;
-    Ok(configs.into_iter().flatten().collect())
 }
 
 #[cfg(test)]
@@ -111,7 +83,7 @@ mod tests {
                 config_hash: Some("0a".into()),
                 version: None,
                 phase: Phase::InService,
-                growth: fleet::Growth::None,
+                growth: Growth::None,
                 forced: None,
             })
         };

@@ -6,21 +6,16 @@ use anyhow::{Context, Result, anyhow, bail};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::format::Record;
-use super::{Applied, Condition, Location, Store, StoredSpec};
+use super::{Applied, Condition, Store, StoredSpec};
 use crate::config::{GroupConfig, Health, Live};
-use crate::diagnostics::Diagnostics;
 use crate::files;
-use crate::model::{Cluster, Role};
+use crate::layout::keys::{self, APPLIED, AUTHORITIES, LIVE, SPEC, TRUST};
+use crate::location::Location;
+use crate::model::Role;
 use crate::pki::{Authorities, Trust};
-use crate::spec::Input;
+use crate::record::Record;
 
-const SPEC: &str = "cluster.json";
-const APPLIED: &str = "applied.json";
-const LIVE: &str = "live.json";
-const TRUST: &str = "trust.json";
-const AUTHORITIES: &str = "pki/authorities.json";
-const FOLDERS: [&str; 4] = ["agent/", "config/", "health/", "etcd/"];
+const FOLDERS: [&str; 4] = [keys::AGENTS, keys::CONFIGS, keys::HEALTH, keys::ETCD_MEMBERS];
 
 #[derive(Clone)]
 pub struct ClusterState {
@@ -75,15 +70,6 @@ impl ClusterState {
         })
     }
 
-    /// The validated cluster of a stored or applied spec.
-    pub fn model(&self, stored: &StoredSpec) -> Result<Cluster> {
-        Ok(self.documents(stored)?.load()?.cluster)
-    }
-
-    pub fn documents(&self, stored: &StoredSpec) -> Result<Input, Diagnostics> {
-        Input::from_text(&format!("{} (stored spec)", self.name), &stored.text, stored.ignore_unsupported)
-    }
-
     pub async fn create(&self, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
         let id = uuid::Uuid::new_v4().simple().to_string();
         let spec = StoredSpec { id, generation: 1, ignore_unsupported, text, version: String::new() };
@@ -128,46 +114,38 @@ impl ClusterState {
         self.write(LIVE, live).await
     }
 
-    pub fn config_key(role: Role, hash: &str) -> String {
-        format!("config/{}/{hash}.json", role.slug())
-    }
-
     pub async fn config(&self, role: Role, hash: &str) -> Result<Option<GroupConfig>> {
-        self.read(&Self::config_key(role, hash)).await
+        self.read(&keys::config(&role.slug(), hash)).await
     }
 
     pub async fn put_config(&self, config: &GroupConfig) -> Result<()> {
-        self.write(&Self::config_key(config.role, &config.hash()), config).await
+        self.write(&keys::config(&config.role.slug(), &config.hash()), config).await
     }
 
     /// The hashes of all stored group configurations.
     pub async fn config_hashes(&self) -> Result<BTreeSet<String>> {
-        let keys = self.store.list("config/").await?;
+        let keys = self.store.list(keys::CONFIGS).await?;
         Ok(keys.iter().filter_map(|key| Some(key.rsplit_once('/')?.1.strip_suffix(".json")?.to_owned())).collect())
     }
 
-    pub fn agent_key(hash: &str) -> String {
-        format!("agent/{hash}")
-    }
-
     pub async fn agent_hashes(&self) -> Result<BTreeSet<String>> {
-        let keys = self.store.list("agent/").await?;
-        Ok(keys.iter().filter_map(|key| Some(key.strip_prefix("agent/")?.to_owned())).collect())
+        let keys = self.store.list(keys::AGENTS).await?;
+        Ok(keys.iter().filter_map(|key| Some(key.strip_prefix(keys::AGENTS)?.to_owned())).collect())
     }
 
     pub async fn put_agent(&self, binary: bytes::Bytes) -> Result<()> {
-        let key = Self::agent_key(&files::sha256_hex(&binary));
+        let key = keys::agent(&files::sha256_hex(&binary));
         self.store.put(&key, binary, Condition::Always).await.map(drop)
     }
 
     /// The last report from each Master group, however old.
     pub async fn health(&self) -> Result<Vec<Health>> {
-        let keys = self.store.list("health/").await?;
+        let keys = self.store.list(keys::HEALTH).await?;
         Ok(try_join_all(keys.iter().map(|key| self.read(key))).await?.into_iter().flatten().collect())
     }
 
     pub async fn put_health(&self, health: &Health) -> Result<()> {
-        self.write(&format!("health/{}.json", health.group), health).await
+        self.write(&keys::health(&health.group), health).await
     }
 
     pub async fn trust(&self) -> Result<Option<Trust>> {

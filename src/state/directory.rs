@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
-use super::store::{Condition, Object};
+use super::object::{Condition, Object};
 use crate::files;
 
 #[derive(Clone)]

@@ -9,11 +9,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::format::Record;
 use super::{ClusterState, Condition};
 use crate::interrupt::{self, Interrupted};
+use crate::layout::keys::LOCK;
+use crate::record::Record;
 
-const KEY: &str = "lock.json";
 const LIFETIME: Duration = Duration::from_secs(120);
 const RENEWAL: Duration = Duration::from_secs(20);
 /// A holder that cannot renew stops this long before others may take over, which allows for their clocks.
@@ -91,13 +91,13 @@ impl ClusterState {
     }
 
     pub async fn lock_holder(&self) -> Result<Option<Holder>> {
-        self.read(KEY).await
+        self.read(LOCK).await
     }
 
     /// Removes the lock if it is still `holder`'s.
     pub async fn release(&self, holder: &Holder) -> Result<()> {
         match self.lock_holder().await? {
-            Some(current) if current.token == holder.token => self.store().delete(KEY).await,
+            Some(current) if current.token == holder.token => self.store().delete(LOCK).await,
             _ => Ok(()),
         }
     }
@@ -106,10 +106,10 @@ impl ClusterState {
         let mut condition = Condition::Absent;
         // Each further round means that the lock changed hands between the write and the read.
         for _ in 0..5 {
-            if let Some(version) = self.store().put(KEY, holder.to_bytes(), condition).await? {
+            if let Some(version) = self.store().put(LOCK, holder.to_bytes(), condition).await? {
                 return Ok(version);
             }
-            condition = match self.read_versioned::<Holder>(KEY).await? {
+            condition = match self.read_versioned::<Holder>(LOCK).await? {
                 None => Condition::Absent,
                 Some((other, version)) if other.is_abandoned() => {
                     tracing::info!("taking over the lock that an ended `{}` left behind", other.operation);
@@ -132,7 +132,7 @@ impl ClusterState {
             sleep(RENEWAL).await;
             let started = Instant::now();
             holder.expires = Timestamp::now() + LIFETIME;
-            let renewal = self.store().put(KEY, holder.to_bytes(), Condition::Version(version));
+            let renewal = self.store().put(LOCK, holder.to_bytes(), Condition::Version(version));
             version = match timeout_at(safe_until, renewal).await {
                 Ok(Ok(Some(renewed))) => renewed,
                 Ok(Ok(None)) => return anyhow!("stopped, because the lock was released or taken over"),

@@ -2,9 +2,8 @@
 
 mod cluster;
 mod directory;
-pub mod format;
-mod location;
 mod lock;
+mod object;
 mod records;
 mod s3;
 mod store;
@@ -12,6 +11,6 @@ mod store;
 mod tests;
 
 pub use cluster::ClusterState;
-pub use location::Location;
+pub use object::Condition;
 pub use records::{Applied, StoredSpec};
-pub use store::{Condition, Store};
+pub use store::Store;

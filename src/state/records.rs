@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::format::Record;
+use crate::record::Record;
 
 /// The spec that `create`, `replace` and `edit` last stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,9 +9,9 @@ use aws_sdk_s3::operation::list_objects_v2::ListObjectsV2Output;
 use aws_sdk_s3::{Client, config};
 use bytes::Bytes;
 
-use super::store::{Condition, Object};
-use crate::aws::clients::{self, LogCalls};
-use crate::aws::error::{AwsError, Call};
+use super::object::{Condition, Object};
+use crate::sdk::error::{AwsError, Call};
+use crate::sdk::{self, LogCalls};
 use crate::wait::{Seen, Wait};
 
 /// The slowest link over which the agent's upload still finishes.
@@ -26,10 +26,10 @@ pub struct Bucket {
 impl Bucket {
     /// Finds the bucket's region, which S3 tells even a caller who may not list it.
     pub async fn open(name: &str) -> Result<Self> {
-        let config = clients::sdk_config().await;
+        let config = sdk::config().await;
         let guess = config.region().map_or("us-east-1", Region::as_ref);
         let ask = async |config: &SdkConfig| client(config, guess).head_bucket().bucket(name).send().await;
-        let answer = match ask(&clients::impatient(config)).await {
+        let answer = match ask(&sdk::fail_fast(config)).await {
             Err(SdkError::ServiceError(error)) if error.raw().status().is_server_error() => ask(config).await,
             answer => answer,
         };
@@ -63,8 +63,8 @@ impl Bucket {
                 Condition::Absent => request.if_none_match("*"),
                 Condition::Version(version) => request.if_match(version),
             };
-            let patient = config::Builder::default().timeout_config(clients::timeouts(limit));
-            let error = match request.customize().config_override(patient).send().await.call(&action) {
+            let long_timeout = config::Builder::default().timeout_config(sdk::timeouts(limit));
+            let error = match request.customize().config_override(long_timeout).send().await.call(&action) {
                 Ok(written) => return Ok(Seen::Ready(Some(written.e_tag.unwrap_or_default()))),
                 Err(error) => error,
             };

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use bytes::Bytes;
 
-use super::Location;
 use super::directory::Directory;
+use super::object::{Condition, Object};
 use super::s3::Bucket;
+use crate::location::Location;
 
 #[derive(Clone)]
 pub struct Store {
@@ -19,19 +20,6 @@ pub struct Store {
 enum Backend {
     Directory(Directory),
     Bucket(Bucket),
-}
-
-pub struct Object {
-    pub bytes: Vec<u8>,
-    /// Changes whenever the content does.
-    pub version: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Condition {
-    Always,
-    Absent,
-    Version(String),
 }
 
 impl Store {

@@ -2,12 +2,14 @@ use std::collections::BTreeMap;
 
 use futures::executor::block_on;
 
-use super::format::Record;
 use super::lock::Holder;
 use super::*;
 use crate::config::{GroupConfig, Health, Live};
+use crate::location::Location;
 use crate::model::Node;
+use crate::ops::stored;
 use crate::pki::Trust;
+use crate::record::Record;
 
 async fn in_folder(folder: &tempfile::TempDir) -> ClusterState {
     ClusterState::new(&Store::open(&Location::File(folder.path().into())).await.unwrap(), "prod").unwrap()
@@ -41,8 +43,8 @@ fn whole<T: Record>(name: &str) -> T {
 async fn records_of_format_1_open_whole() {
     let folder = tempfile::tempdir().unwrap();
     let state = in_folder(&folder).await;
-    assert_eq!(state.model(&whole("cluster.json")).unwrap().groups.len(), 2);
-    assert_eq!(state.model(&whole::<Applied>("applied.json").spec).unwrap().groups.len(), 2);
+    assert_eq!(stored::model(&state, &whole("cluster.json")).unwrap().groups.len(), 2);
+    assert_eq!(stored::model(&state, &whole::<Applied>("applied.json").spec).unwrap().groups.len(), 2);
     assert!(whole::<Holder>("lock.json").is_abandoned());
     assert!(whole::<Health>("health.json").members[0].healthy);
     assert_eq!(whole::<Live>("live.json").groups.len(), 2);

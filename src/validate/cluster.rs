@@ -6,11 +6,11 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::machine::pod_is_ready;
-use super::snapshot::{Kubernetes, Machine, Member, Snapshot, Workload};
-use super::{Check, Failure, GroupStatus, MemberStatus};
+use super::snapshot::{ExpectedMember, Kubernetes, ObservedMachine, Snapshot, Workload};
+use super::verdict::{Check, Failure, GroupStatus, MemberStatus};
 use crate::config::{Health, MemberHealth};
-use crate::kube::nodes::{condition, is_ready};
 use crate::model::PodNetworkAccess;
+use crate::objects::{condition, is_ready};
 use crate::pki::near_expiry;
 
 /// Masters report every few seconds. The rest allows for their clocks.
@@ -21,7 +21,7 @@ pub fn groups(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<GroupStat
     let mut statuses = Vec::new();
     for group in &snapshot.groups {
         let machines = || snapshot.machines.iter().filter(|machine| machine.group == group.name && !machine.detached);
-        let failed = |machine: &Machine| {
+        let failed = |machine: &ObservedMachine| {
             failures
                 .iter()
                 .any(|failure| failure.check == Check::Machine && failure.machine.as_ref() == Some(&machine.name))
@@ -31,8 +31,7 @@ pub fn groups(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<GroupStat
         statuses.push(GroupStatus { name: group.name.clone(), role: group.role, expected: group.expected, ready });
         let present = machines().count();
         if present < group.expected {
-            let message =
-                crate::aws::fleet::shortage(&group.name, present, group.expected, group.launch_failure.as_deref());
+            let message = crate::fleet::shortage(&group.name, present, group.expected, group.launch_failure.as_deref());
             failures.push(Failure { check: Check::Group, group: Some(group.name.clone()), machine: None, message });
         }
     }
@@ -40,7 +39,7 @@ pub fn groups(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<GroupStat
 }
 
 pub fn etcd(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<MemberStatus> {
-    let status = |member: &Member| {
+    let status = |member: &ExpectedMember| {
         let machine = snapshot.machine_of(member);
         let healthy = machine.is_some_and(|machine| match &snapshot.health {
             Some(health) => match member_report(snapshot, health, member, machine) {
@@ -50,8 +49,8 @@ pub fn etcd(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<MemberStatu
                         |cause| cause,
                         |report| format!("is down: {}", report.error.as_deref().unwrap_or("it has no quorum")),
                     );
-                    let complaint = format!("etcd member {} of {} {cause}", member.name, member.cluster.name());
-                    failures.push(Failure::of_machine(Check::Etcd, machine, &complaint));
+                    let problem = format!("etcd member {} of {} {cause}", member.name, member.cluster.name());
+                    failures.push(Failure::of_machine(Check::Etcd, machine, &problem));
                     false
                 }
             },
@@ -71,8 +70,8 @@ pub fn etcd(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<MemberStatu
 pub fn member_report<'a>(
     snapshot: &Snapshot,
     health: &'a [Health],
-    member: &Member,
-    machine: &Machine,
+    member: &ExpectedMember,
+    machine: &ObservedMachine,
 ) -> Result<&'a MemberHealth, String> {
     let unreported = || "has not reported yet; the machine may be booting, or waiting for its volume".to_owned();
     let report = health.iter().find(|report| report.instance == machine.name).ok_or_else(unreported)?;
@@ -82,7 +81,7 @@ pub fn member_report<'a>(
     report.members.iter().find(|own| own.cluster == member.cluster).ok_or_else(unreported)
 }
 
-fn runs(kubernetes: &Kubernetes, static_pod: &str, machine: &Machine) -> bool {
+fn runs(kubernetes: &Kubernetes, static_pod: &str, machine: &ObservedMachine) -> bool {
     kubernetes.nodes.get(&machine.name).is_some_and(is_ready)
         && kubernetes.static_pod(static_pod, &machine.name).is_some_and(pod_is_ready)
 }
@@ -90,25 +89,25 @@ fn runs(kubernetes: &Kubernetes, static_pod: &str, machine: &Machine) -> bool {
 pub fn stale_endpoints(snapshot: &Snapshot, kubernetes: &Kubernetes) -> Vec<Failure> {
     let stale = |&address: &IpAddr| {
         let servers = snapshot.machines.iter().filter(|machine| machine.role.serves_api());
-        let owners: Vec<&Machine> =
+        let owners: Vec<&ObservedMachine> =
             servers.filter(|machine| kubernetes.advertised_by(machine) == Some(address)).collect();
-        let complaint = format!(
+        let problem = format!(
             "endpoint {address} of the kubernetes Service has no live API server, so some requests from pods may fail"
         );
         match owners.first() {
             None => Some(Failure::of_cluster(
                 Check::Endpoint,
-                format!("{complaint}; no running machine has that address, and its lease should lapse within 30 s"),
+                format!("{problem}; no running machine has that address, and its lease should lapse within 30 s"),
             )),
             Some(_) if owners.iter().any(|machine| !has_stopped(kubernetes, machine)) => None,
-            Some(machine) => Some(Failure::of_machine(Check::Endpoint, machine, &complaint)),
+            Some(machine) => Some(Failure::of_machine(Check::Endpoint, machine, &problem)),
         }
     };
     kubernetes.endpoints.iter().filter_map(stale).collect()
 }
 
 /// A new API server enters the Service before its node and its pod are ready, so being unready is not enough.
-fn has_stopped(kubernetes: &Kubernetes, machine: &Machine) -> bool {
+fn has_stopped(kubernetes: &Kubernetes, machine: &ObservedMachine) -> bool {
     let ready = kubernetes.nodes.get(&machine.name).and_then(|node| condition(node, "Ready"));
     let status = kubernetes.static_pod("kube-apiserver", &machine.name).and_then(|pod| pod.status.as_ref());
     let mut containers = status.iter().flat_map(|status| status.container_statuses.iter().flatten());
@@ -174,14 +173,13 @@ pub fn api_services(snapshot: &Snapshot, kubernetes: &Kubernetes) -> Vec<Failure
 
 pub fn certificates(snapshot: &Snapshot) -> Vec<Failure> {
     let near = |expiry| near_expiry(expiry, snapshot.now);
-    let cure = match snapshot.health {
+    let fix = match snapshot.health {
         Some(_) => "`keelson rolling-update cluster --yes` renews them",
         None => "bootstrap it again with a new bundle from `keelson export node`",
     };
-    let of_machine = |machine: &Machine| {
-        let complaint =
-            format!("its certificates are valid only until {}; {cure}", near(machine.certificates_expire?)?);
-        Some(Failure::of_machine(Check::Certificate, machine, &complaint))
+    let of_machine = |machine: &ObservedMachine| {
+        let problem = format!("its certificates are valid only until {}; {fix}", near(machine.certificates_expire?)?);
+        Some(Failure::of_machine(Check::Certificate, machine, &problem))
     };
     let authority = near(snapshot.authority_expires).map(|day| {
         Failure::of_cluster(

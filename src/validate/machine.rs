@@ -2,21 +2,20 @@
 
 use k8s_openapi::api::core::v1::{ContainerStatus, Node, NodeCondition, Pod};
 
-use super::snapshot::{Kubernetes, Machine, Snapshot};
+use super::snapshot::{Kubernetes, ObservedMachine, Snapshot};
 use super::{Check, Failure};
-use crate::kube::nodes::{self, has_taint, is_ready};
+use crate::layout::addons::ROUTES_TAINT;
 use crate::model::Role;
-use crate::render::addons::ROUTES_TAINT;
+use crate::objects::{condition, has_finished, has_taint, is_ready};
 
 pub fn failures(snapshot: &Snapshot) -> Vec<Failure> {
     snapshot.machines.iter().flat_map(|machine| failures_of(snapshot, machine)).collect()
 }
 
 /// Gives only the first broken layer, since all that stands on it fails too.
-fn failures_of(snapshot: &Snapshot, machine: &Machine) -> Vec<Failure> {
-    let all = |check, complaints: Vec<String>| {
-        complaints.iter().map(|text| Failure::of_machine(check, machine, text)).collect()
-    };
+fn failures_of(snapshot: &Snapshot, machine: &ObservedMachine) -> Vec<Failure> {
+    let all =
+        |check, problems: Vec<String>| problems.iter().map(|text| Failure::of_machine(check, machine, text)).collect();
     if let Some(state) = machine.not_running {
         return all(Check::Machine, vec![format!("the instance is {state}")]);
     }
@@ -30,21 +29,21 @@ fn failures_of(snapshot: &Snapshot, machine: &Machine) -> Vec<Failure> {
         };
         return all(Check::Machine, vec![format!("has not joined the cluster; {advice}")]);
     };
-    if let Some(complaint) = node_complaint(node) {
-        return all(Check::Machine, vec![complaint]);
+    if let Some(problem) = node_problem(node) {
+        return all(Check::Machine, vec![problem]);
     }
-    let essential = essential_complaints(snapshot, kubernetes, machine);
+    let essential = essential_problems(snapshot, kubernetes, machine);
     if !essential.is_empty() {
         return all(Check::Machine, essential);
     }
     let critical = kubernetes.pods_on(&machine.name).iter().filter(|pod| is_critical(pod));
-    all(Check::System, critical.filter_map(pod_complaint).collect())
+    all(Check::System, critical.filter_map(pod_problem).collect())
 }
 
-fn node_complaint(node: &Node) -> Option<String> {
+fn node_problem(node: &Node) -> Option<String> {
     let said = |condition: &NodeCondition| condition.message.clone().unwrap_or_else(|| "no cause is given".into());
     if !is_ready(node) {
-        return Some(match nodes::condition(node, "Ready") {
+        return Some(match condition(node, "Ready") {
             Some(ready) if ready.status == "False" => format!("the node is not Ready: {}", said(ready)),
             _ => "the kubelet has stopped reporting; the machine may be off, or cut off from the API".into(),
         });
@@ -57,42 +56,40 @@ fn node_complaint(node: &Node) -> Option<String> {
             "its pods have no route yet; if this lasts, read `journalctl -u keelson-agent` on a Master".into(),
         );
     }
-    let unavailable = nodes::condition(node, "NetworkUnavailable").filter(|condition| condition.status == "True");
+    let unavailable = condition(node, "NetworkUnavailable").filter(|condition| condition.status == "True");
     unavailable.map(|condition| format!("its network is unavailable: {}", said(condition)))
 }
 
 /// What the machine's role cannot do without.
-fn essential_complaints(snapshot: &Snapshot, kubernetes: &Kubernetes, machine: &Machine) -> Vec<String> {
+fn essential_problems(snapshot: &Snapshot, kubernetes: &Kubernetes, machine: &ObservedMachine) -> Vec<String> {
     let mut names = match machine.role {
         Role::Master => vec!["kube-apiserver", "kube-controller-manager", "kube-scheduler"],
         Role::ApiServer => vec!["kube-apiserver"],
-        Role::Node | Role::Bastion => return proxy_complaint(kubernetes, machine).into_iter().collect(),
+        Role::Node | Role::Bastion => return proxy_problem(kubernetes, machine).into_iter().collect(),
     };
     let members = snapshot
         .members
         .iter()
         .filter(|member| snapshot.machine_of(member).is_some_and(|own| own.name == machine.name));
     names.extend(members.map(|member| member.cluster.pod_name()));
-    let complaint = |name: &str| match kubernetes.static_pod(name, &machine.name) {
-        Some(pod) => pod_complaint(pod),
+    let problem = |name: &str| match kubernetes.static_pod(name, &machine.name) {
+        Some(pod) => pod_problem(pod),
         None => Some(format!("{name} has not started; if this lasts, read `journalctl -u kubelet` there")),
     };
-    let mut complaints: Vec<String> = names.into_iter().filter_map(complaint).collect();
-    if complaints.is_empty()
-        && kubernetes.advertised_by(machine).is_some_and(|own| !kubernetes.endpoints.contains(&own))
+    let mut problems: Vec<String> = names.into_iter().filter_map(problem).collect();
+    if problems.is_empty() && kubernetes.advertised_by(machine).is_some_and(|own| !kubernetes.endpoints.contains(&own))
     {
-        complaints
-            .push("its API server is not an endpoint of the kubernetes Service; it is starting or stopping".into());
+        problems.push("its API server is not an endpoint of the kubernetes Service; it is starting or stopping".into());
     }
-    complaints
+    problems
 }
 
 /// Pods cannot reach Services from a worker until its kube-proxy has started.
-fn proxy_complaint(kubernetes: &Kubernetes, machine: &Machine) -> Option<String> {
+fn proxy_problem(kubernetes: &Kubernetes, machine: &ObservedMachine) -> Option<String> {
     kubernetes.workloads.iter().find(|workload| workload.kind == "DaemonSet" && workload.name == "kube-proxy")?;
     let owned = |pod: &&Pod| pod.metadata.owner_references.iter().flatten().any(|owner| owner.name == "kube-proxy");
     match kubernetes.pods_on(&machine.name).iter().find(owned) {
-        Some(pod) => pod_complaint(pod),
+        Some(pod) => pod_problem(pod),
         None => Some("kube-proxy has not been scheduled there".into()),
     }
 }
@@ -101,7 +98,7 @@ fn is_critical(pod: &Pod) -> bool {
     let class = pod.spec.as_ref().and_then(|spec| spec.priority_class_name.as_deref());
     matches!(class, Some("system-node-critical" | "system-cluster-critical"))
         && pod.metadata.deletion_timestamp.is_none()
-        && !crate::kube::has_finished(pod)
+        && !has_finished(pod)
 }
 
 pub fn pod_is_ready(pod: &Pod) -> bool {
@@ -109,7 +106,7 @@ pub fn pod_is_ready(pod: &Pod) -> bool {
     conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")
 }
 
-fn pod_complaint(pod: &Pod) -> Option<String> {
+fn pod_problem(pod: &Pod) -> Option<String> {
     if pod_is_ready(pod) {
         return None;
     }

@@ -13,10 +13,10 @@ use crate::model::{EtcdKind, PodNetworkAccess, Role};
 pub struct Snapshot {
     pub now: Timestamp,
     pub pod_access: PodNetworkAccess,
-    pub groups: Vec<Group>,
-    pub members: Vec<Member>,
+    pub groups: Vec<ExpectedGroup>,
+    pub members: Vec<ExpectedMember>,
     /// Without those that are on their way down.
-    pub machines: Vec<Machine>,
+    pub machines: Vec<ObservedMachine>,
     /// `None` on hosts, which publish no health.
     pub health: Option<Vec<Health>>,
     pub authority_expires: Timestamp,
@@ -24,20 +24,20 @@ pub struct Snapshot {
     pub kubernetes: Result<Kubernetes, String>,
 }
 
-pub struct Group {
+pub struct ExpectedGroup {
     pub name: String,
     pub role: Role,
     pub expected: usize,
     pub launch_failure: Option<String>,
 }
 
-pub struct Member {
+pub struct ExpectedMember {
     pub cluster: EtcdKind,
     pub name: String,
     pub group: String,
 }
 
-pub struct Machine {
+pub struct ObservedMachine {
     /// Also its Node's name.
     pub name: String,
     pub group: String,
@@ -93,7 +93,7 @@ impl Workload {
 
 impl Snapshot {
     /// The machine that should run a member: the one that reports on it, else the group's.
-    pub fn machine_of(&self, member: &Member) -> Option<&Machine> {
+    pub fn machine_of(&self, member: &ExpectedMember) -> Option<&ObservedMachine> {
         let Some(health) = &self.health else {
             return self.machines.iter().find(|machine| machine.name == member.name);
         };
@@ -114,7 +114,7 @@ impl Kubernetes {
     }
 
     /// The address that a machine's API server puts in the `kubernetes` Service.
-    pub fn advertised_by(&self, machine: &Machine) -> Option<IpAddr> {
+    pub fn advertised_by(&self, machine: &ObservedMachine) -> Option<IpAddr> {
         let containers = self.static_pod("kube-apiserver", &machine.name).into_iter().flat_map(|pod| &pod.spec);
         let words =
             containers.flat_map(|spec| &spec.containers).flat_map(|c| c.command.iter().chain(&c.args).flatten());

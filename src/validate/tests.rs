@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Node, Pod};
 use serde_json::{Value, json};
 
-use super::snapshot::{Group, Kubernetes, Machine, Member, Workload};
+use super::snapshot::{ExpectedGroup, ExpectedMember, Kubernetes, ObservedMachine, Workload};
 use super::*;
 use crate::config::{Health, MemberHealth};
-use crate::model::{EtcdKind, PodNetworkAccess};
+use crate::model::{EtcdKind, PodNetworkAccess, Role};
 
 const DAY: Duration = Duration::from_hours(24);
 
@@ -47,7 +47,7 @@ fn healthy() -> Snapshot {
         error: None,
         unreachable_peers: vec![],
     };
-    let machine = |(name, group, role, address): (&str, &str, Role, &str)| Machine {
+    let machine = |(name, group, role, address): (&str, &str, Role, &str)| ObservedMachine {
         name: name.into(),
         group: group.into(),
         role,
@@ -60,9 +60,9 @@ fn healthy() -> Snapshot {
         now: now(),
         pod_access: PodNetworkAccess::Direct,
         groups: shapes
-            .map(|(_, name, role, _)| Group { name: name.into(), role, expected: 1, launch_failure: None })
+            .map(|(_, name, role, _)| ExpectedGroup { name: name.into(), role, expected: 1, launch_failure: None })
             .into(),
-        members: vec![Member { cluster: EtcdKind::Main, name: "a".into(), group: "master".into() }],
+        members: vec![ExpectedMember { cluster: EtcdKind::Main, name: "a".into(), group: "master".into() }],
         machines: shapes.map(machine).into(),
         health: Some(vec![Health {
             instance: "i-m".into(),
@@ -143,7 +143,7 @@ fn each_fault_gives_one_failure_with_its_machine_and_cause() {
         (|s| drop(api(s).nodes.remove("i-w")), Check::Machine, "i-w (workers): has not joined"),
         (|s| set_worker(s, node("False", &[])), Check::Machine, "i-w (workers): the node is not Ready: cni plugin"),
         (|s| set_worker(s, node("Unknown", &[])), Check::Machine, "i-w (workers): the kubelet has stopped reporting"),
-        (|s| set_worker(s, node("True", &[crate::render::addons::ROUTES_TAINT])), Check::Machine, "no route yet"),
+        (|s| set_worker(s, node("True", &[crate::layout::addons::ROUTES_TAINT])), Check::Machine, "no route yet"),
         (|s| drop(api(s).system_pods.remove("i-w")), Check::Machine, "i-w (workers): kube-proxy has not been"),
         (
             |s| break_scheduler(s, json!({"lastState": {"terminated": {"exitCode": 2}}})),
@@ -219,7 +219,7 @@ fn a_lease_is_traced_to_its_machine_while_it_is_renewed() {
     let snapshot = healthy();
     let holder = |identity: &str, renewed: &str| {
         let lease = json!({"spec": {"holderIdentity": identity, "renewTime": renewed, "leaseDurationSeconds": 15}});
-        leaders::holder(&snapshot, &lease).map_or_else(|error| error.to_string(), |machine| machine.name.clone())
+        lease_holder(&snapshot, &lease).map_or_else(|error| error.to_string(), |machine| machine.name.clone())
     };
     assert_eq!(holder("i-m_5f0c", "2026-03-01T11:59:58.123456Z"), "i-m");
     assert_eq!(holder("ip-10-0-0-1.ec2.internal_5f0c", "2026-03-01T11:59:58Z"), "i-m");
@@ -232,7 +232,7 @@ fn a_report_or_a_lease_from_the_end_of_time_is_current() {
     report(&mut snapshot).time = Timestamp::MAX;
     assert!(judge(&snapshot).etcd[0].healthy);
     let lease = json!({"holderIdentity": "i-m_5f0c", "renewTime": Timestamp::MAX, "leaseDurationSeconds": u64::MAX});
-    assert_eq!(leaders::holder(&snapshot, &json!({"spec": lease})).unwrap().name, "i-m");
+    assert_eq!(lease_holder(&snapshot, &json!({"spec": lease})).unwrap().name, "i-m");
 }
 
 #[test]

@@ -65,9 +65,9 @@ fn cloudonly_obeys_the_health_that_masters_publish() {
     held.wait().unwrap();
     assert_eq!((built.running(), built.outdated().len()), (before, 0));
 
-    let mended =
+    let repaired =
         while_publishing(&built, &sick, || built.roll("--force --instance-group-roles Master -o json")).succeeds();
     let order = ["master-c", "master-b", "master-a"];
-    assert_eq!(column(events(&mended, "plan")[0]["machines"].as_array().unwrap(), "group"), order);
-    assert_eq!(column(&events(&mended, "terminate"), "group"), order);
+    assert_eq!(column(events(&repaired, "plan")[0]["machines"].as_array().unwrap(), "group"), order);
+    assert_eq!(column(&events(&repaired, "terminate"), "group"), order);
 }

@@ -4,9 +4,10 @@ use anyhow::Result;
 use aws_config::retry::RetryConfig;
 use aws_sdk_ec2::types::Tag;
 
-use super::{Instance, Phase, ScalingGroup, tags};
 use crate::aws::clients::Clients;
-use crate::aws::error::Call;
+use crate::fleet::{Instance, Phase, ScalingGroup};
+use crate::layout::tags;
+use crate::sdk::error::Call;
 
 /// CreateTags takes this many resources at most.
 const TAGGED_AT_ONCE: usize = 1000;

@@ -9,12 +9,12 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{Fleet, Growth, Instance, Phase, ScalingGroup, tags as marks};
 use crate::aws::clients::Clients;
-use crate::aws::error::Call;
 use crate::aws::instances::{self, Listed};
 use crate::aws::resources::filter;
+use crate::fleet::{Fleet, Growth, Instance, Phase, ScalingGroup};
 use crate::layout::tags;
+use crate::sdk::error::Call;
 
 pub async fn observe(clients: &Clients, cluster_id: &str) -> Result<Fleet> {
     let (mut fleet, hashes) =
@@ -114,7 +114,7 @@ fn read_group(found: &AutoScalingGroup, cluster_id: &str) -> Option<ScalingGroup
 fn read_instance(found: &Listed, lifecycles: &HashMap<&str, &LifecycleState>) -> Option<Instance> {
     let id = found.instance_id()?;
     // Auto Scaling sets its tag at launch, and removes it from an instance that it lets go.
-    let let_go = found.tag(marks::DETACHED).is_some() || found.tag(tags::SCALING_GROUP).is_none();
+    let let_go = found.tag(tags::DETACHED).is_some() || found.tag(tags::SCALING_GROUP).is_none();
     Some(Instance {
         id: id.to_owned(),
         group: found.group()?,
@@ -124,11 +124,11 @@ fn read_instance(found: &Listed, lifecycles: &HashMap<&str, &LifecycleState>) ->
         config_hash: found.config_hash(),
         version: found.version(),
         phase: phase(found.state_name()?, lifecycles.get(id).copied(), let_go)?,
-        growth: match found.tag(marks::SURGE) {
-            Some(marks::GRANTED) => Growth::Granted,
+        growth: match found.tag(tags::SURGE) {
+            Some(tags::GRANTED) => Growth::Granted,
             size => size.and_then(|size| size.parse().ok()).map_or(Growth::None, Growth::Requested),
         },
-        forced: found.tag(marks::FORCED).map(str::to_owned),
+        forced: found.tag(tags::FORCED).map(str::to_owned),
     })
 }
 

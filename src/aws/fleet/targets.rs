@@ -8,17 +8,8 @@ use aws_sdk_elasticloadbalancingv2::types::{
 };
 
 use crate::aws::clients::Clients;
-use crate::aws::error::Call;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TargetState {
-    Healthy,
-    /// Registered, but not passing its checks yet or any more.
-    Unhealthy,
-    /// Registered where no load balancer checks it.
-    Unchecked,
-    Draining,
-}
+use crate::fleet::TargetState;
+use crate::sdk::error::Call;
 
 /// The state of each target, by instance id. One that has left is absent.
 pub async fn target_states(clients: &Clients, target_group: &str) -> Result<HashMap<String, TargetState>> {

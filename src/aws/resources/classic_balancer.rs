@@ -4,12 +4,12 @@ use anyhow::Result;
 use aws_sdk_elasticloadbalancing::types::LoadBalancerDescription;
 
 use super::elb::tags_of_existing;
-use super::{Managed, text};
-use crate::aws::apply::Step;
-use crate::aws::error::Call;
+use super::managed::{Managed, text};
 use crate::aws::observe::{Observer, Scope};
+use crate::aws::step::Step;
 use crate::plan::resource::ClassicLoadBalancer;
 use crate::plan::{Found, Link};
+use crate::sdk::error::Call;
 
 impl Managed for ClassicLoadBalancer {
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {

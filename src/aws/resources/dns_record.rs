@@ -4,10 +4,11 @@ use anyhow::Result;
 use aws_sdk_route53::types::{AliasTarget, ChangeAction, ResourceRecordSet, RrType};
 use futures::future::try_join_all;
 
+use super::describe_balancer;
+use super::managed::{Managed, text};
 use super::route53::{bare, change, records};
-use super::{Managed, describe_balancer, text};
-use crate::aws::apply::Step;
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::names::{INTERNAL_API, PUBLIC_API};
 use crate::plan::resource::{DnsRecord, LoadBalancer, Variant};
 use crate::plan::{Found, Kind, Link, Resource, Tags};

@@ -3,10 +3,13 @@
 use anyhow::Result;
 use aws_sdk_ec2::types::{Filter, ResourceType, Tag, TagSpecification};
 
-use crate::aws::apply::Step;
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::layout::tags;
 use crate::plan::Tags;
+
+/// The most values that EC2 takes in one request's filters, less room for a second filter.
+pub const IDS_PER_FILTER: usize = 190;
 
 pub fn filter(name: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Filter {
     Filter::builder().name(name).set_values(Some(values.into_iter().map(Into::into).collect())).build()

@@ -8,14 +8,14 @@ use aws_sdk_elasticloadbalancingv2::types::Tag;
 use futures::future::try_join_all;
 use itertools::Itertools;
 
-use super::text;
-use crate::aws::apply::Step;
-use crate::aws::error::{AwsError, Call};
+use super::managed::text;
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::send::is_missing;
+use crate::aws::step::Step;
 use crate::plan::names::{INTERNAL_API, ISSUER, PUBLIC_API};
 use crate::plan::resource::Variant;
 use crate::plan::{Found, Tags};
+use crate::sdk::error::{AwsError, Call};
 
 const TAGS_PER_REQUEST: usize = 20;
 

@@ -4,16 +4,16 @@ use anyhow::{Context, Result};
 use aws_sdk_route53::types::{self, ChangeAction, HostedZoneConfig, ResourceRecordSet, RrType, Tag, TagResourceType};
 
 use super::dns_record::{address_record, found_record};
+use super::managed::{Managed, new_id, text};
 use super::route53::{bare, change, records};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
 use crate::aws::clients::Clients;
-use crate::aws::error::Call;
 use crate::aws::observe::Observer;
 use crate::aws::send::unless_done;
+use crate::aws::step::Step;
 use crate::plan::names::PRIVATE_ZONE;
 use crate::plan::resource::HostedZone;
 use crate::plan::{Found, Kind, Link, Tags};
+use crate::sdk::error::Call;
 
 const TAGS_PER_REQUEST: usize = 10;
 
@@ -67,7 +67,7 @@ impl Managed for HostedZone {
         let vpc = step.optional_id(self.vpcs.first())?.context("a private zone needs a VPC")?;
         let request = (step.aws.route53.create_hosted_zone())
             .name(&self.name)
-            .caller_reference(format!("{}-{}", step.cluster_id(), step.token()))
+            .caller_reference(format!("{}-{}", step.cluster_id, step.token()))
             .vpc(in_region(vpc, step))
             .hosted_zone_config(HostedZoneConfig::builder().private_zone(true).comment("made by keelson").build());
         let id = new_id(once!(request)?.hosted_zone().map(zone_id).as_deref())?;

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use aws_sdk_ec2::types::{IpPermission, IpRange, Ipv6Range, PrefixListId, UserIdGroupPair};
 
-use super::{Managed, text};
-use crate::aws::apply::Step;
-use crate::aws::error::AwsError;
+use super::managed::{Managed, text};
+use crate::aws::step::Step;
 use crate::plan::Link;
 use crate::plan::resource::{IngressRules, Peer, Rule, Traffic};
+use crate::sdk::error::AwsError;
 
 /// Each rule with its description.
 pub fn rules(permissions: &[IpPermission]) -> impl Iterator<Item = (Rule, String)> {

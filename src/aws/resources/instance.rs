@@ -3,19 +3,19 @@ use std::collections::HashSet;
 use anyhow::Result;
 use aws_sdk_ec2::types::InstanceStateName;
 
+use super::managed::{Managed, text};
 use super::profile::name_in;
-use super::{Managed, text};
-use crate::aws::apply::Step;
 use crate::aws::instances::{self, Listed};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::{AutoScalingGroup, Instance, Variant};
-use crate::plan::{Found, Kind, Link, Machine, Tags};
+use crate::plan::{Found, FoundInstance, Kind, Link, Tags};
 
-pub async fn machines(observer: &Observer<'_>) -> Result<Vec<Machine>> {
+pub async fn machines(observer: &Observer<'_>) -> Result<Vec<FoundInstance>> {
     let read = |instance: &Listed| {
         let groups = instance.security_groups().iter().filter_map(|group| group.group_id());
         let profile = instance.iam_instance_profile().and_then(|profile| profile.arn()).map(name_in);
-        Some(Machine {
+        Some(FoundInstance {
             id: instance.instance_id()?.into(),
             group: instance.group().unwrap_or_default(),
             role: instance.role(),
@@ -30,10 +30,10 @@ pub async fn machines(observer: &Observer<'_>) -> Result<Vec<Machine>> {
 }
 
 /// The machines that deleting the Auto Scaling groups would not end, such as those that a roll has detached.
-pub fn strays(machines: &[Machine], found: &[Found]) -> Vec<Found> {
+pub fn strays(machines: &[FoundInstance], found: &[Found]) -> Vec<Found> {
     let groups = found.iter().filter_map(|found| AutoScalingGroup::of(&found.resource));
     let members: HashSet<&String> = groups.flat_map(|group| &group.members).collect();
-    let stray = |machine: &Machine| Found {
+    let stray = |machine: &FoundInstance| Found {
         key: Kind::Instance.key(&machine.id),
         id: machine.id.clone(),
         resource: Instance { uses: machine.uses.clone() }.into(),
@@ -45,6 +45,6 @@ pub fn strays(machines: &[Machine], found: &[Found]) -> Vec<Found> {
 impl Managed for Instance {
     async fn delete(&self, id: &str, step: &Step<'_>) -> Result<()> {
         remove!(step.aws.ec2.terminate_instances().instance_ids(id))?;
-        instances::wait_until_ended(&step.reader.ec2, step.cluster_id(), &[id]).await
+        instances::wait_until_ended(&step.reader.ec2, &[id]).await
     }
 }

@@ -3,12 +3,12 @@ use aws_sdk_ec2::primitives::Blob;
 use aws_sdk_ec2::types::{KeyPairInfo, ResourceType};
 
 use super::ec2::{self, owned, tagged};
-use super::{Managed, text};
-use crate::aws::apply::Step;
-use crate::aws::error::Call;
+use super::managed::{Managed, text};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::KeyPair;
 use crate::plan::{Found, Tags};
+use crate::sdk::error::Call;
 
 /// Launch templates know a key pair by its name, so that serves as its id.
 impl Managed for KeyPair {

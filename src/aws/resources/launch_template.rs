@@ -14,9 +14,9 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::ec2::{filter, owned, tag_list, tagged};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, new_id, text};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::{Device, Disk, LaunchTemplate};
 use crate::plan::{Found, Link};
 

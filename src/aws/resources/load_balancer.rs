@@ -7,10 +7,10 @@ use aws_sdk_elasticloadbalancingv2::types::{
 };
 
 use super::elb::{self, Listed};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, new_id, text};
 use crate::aws::clients::Clients;
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::{CROSS_ZONE, LoadBalancer};
 use crate::plan::{Found, Link, Tags};
 

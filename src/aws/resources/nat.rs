@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 use aws_sdk_ec2::types::{self, DomainType, NatGatewayState, ResourceType};
 
 use super::ec2::{filter, owned, tagged};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
-use crate::aws::error::Call;
+use super::managed::{Managed, new_id, text};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::{ElasticIp, NatGateway};
 use crate::plan::{Found, Link};
+use crate::sdk::error::Call;
 use crate::wait::{Seen, Wait};
 
 impl Managed for ElasticIp {

@@ -1,15 +1,15 @@
 use anyhow::Result;
 use futures::future::try_join_all;
 
-use super::Managed;
+use super::managed::Managed;
 use super::role::{PATH, if_exists, tag_list};
-use crate::aws::apply::Step;
-use crate::aws::error::Call;
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::model::Role;
 use crate::plan::names::role_name;
 use crate::plan::resource::InstanceProfile;
 use crate::plan::{Found, Kind, Link, Tags};
+use crate::sdk::error::Call;
 
 /// The name at the end of an IAM ARN.
 pub fn name_in(arn: &str) -> &str {

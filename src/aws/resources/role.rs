@@ -5,14 +5,14 @@ use aws_sdk_iam::types::Tag;
 use futures::future::try_join_all;
 use serde_json::Value;
 
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
-use crate::aws::error::{AwsError, Call};
+use super::managed::{Managed, new_id, text};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::model::Role;
 use crate::plan::names::role_name;
 use crate::plan::resource::{ADDITIONAL_POLICY, IamRole, OWN_POLICY, ZONE_ID_PLACEHOLDER};
 use crate::plan::{Found, Kind, Tags};
+use crate::sdk::error::{AwsError, Call};
 
 /// Lets an operator's policy be limited to keelson's roles and profiles.
 pub const PATH: &str = "/keelson/";

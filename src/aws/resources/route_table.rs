@@ -5,9 +5,9 @@ use aws_sdk_ec2::types::{self, ResourceType, RouteOrigin};
 use ipnet::IpNet;
 
 use super::ec2::{filter, owned, tagged};
-use super::{Managed, new_id};
-use crate::aws::apply::Step;
+use super::managed::{Managed, new_id};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::RouteTable;
 use crate::plan::{Found, Link};
 

@@ -8,9 +8,10 @@ use aws_sdk_autoscaling::types::{
 };
 use itertools::Itertools;
 
-use super::{Managed, scaling_policy, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, text};
+use super::scaling_policy;
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::layout::tags;
 use crate::plan::resource::{AutoScalingGroup, Mixed};
 use crate::plan::{Found, Link, Tags};

@@ -4,9 +4,9 @@ use anyhow::Result;
 use aws_sdk_autoscaling::types::{self, PredefinedMetricSpecification, TargetTrackingConfiguration};
 use itertools::Itertools;
 
-use super::{Managed, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, text};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::names::Identity;
 use crate::plan::resource::ScalingPolicy;
 use crate::plan::{Found, Kind, Link, Tags};

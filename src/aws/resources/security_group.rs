@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::ec2::{owned, owned_through_kubernetes, tagged};
 use super::ingress_rules::{permission, rules};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, new_id, text};
 use crate::aws::observe::{Observer, Scope};
+use crate::aws::step::Step;
 use crate::plan::resource::{DEFAULT_ROUTE, IngressRules, Peer, Rule, SecurityGroup, Traffic};
 use crate::plan::{Found, Kind, Link, Tags};
 

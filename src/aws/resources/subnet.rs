@@ -2,9 +2,9 @@ use anyhow::Result;
 use aws_sdk_ec2::types::{self, ResourceType, RouteTableAssociation};
 
 use super::ec2::{filter, owned, tagged};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, new_id, text};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::Subnet;
 use crate::plan::{Found, Link};
 

@@ -4,9 +4,9 @@ use anyhow::Result;
 use aws_sdk_elasticloadbalancingv2::types::{self, Matcher, ProtocolEnum, TargetGroupAttribute, TargetTypeEnum};
 
 use super::elb::{self, Listed};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, new_id, text};
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::{HealthCheck, TARGET_ATTRIBUTES, TargetGroup};
 use crate::plan::{Found, Link, Tags};
 

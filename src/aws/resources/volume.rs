@@ -4,10 +4,10 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::ec2::{filter, owned, owned_through_kubernetes, tagged};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, new_id, text};
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::send::unless_done;
+use crate::aws::step::Step;
 use crate::plan::Found;
 use crate::plan::names::RESOURCE_TAG;
 use crate::plan::resource::{Disk, Volume};

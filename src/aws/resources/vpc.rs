@@ -7,10 +7,10 @@ use aws_sdk_ec2::types::{self, AttributeBooleanValue, ResourceType, VpcAttribute
 use futures::future::try_join_all;
 
 use super::ec2::{owned, tagged};
-use super::{Managed, new_id, text};
-use crate::aws::apply::Step;
+use super::managed::{Managed, new_id, text};
 use crate::aws::clients::Clients;
 use crate::aws::observe::Observer;
+use crate::aws::step::Step;
 use crate::plan::resource::{InternetGateway, Vpc};
 use crate::plan::{Found, Link};
 

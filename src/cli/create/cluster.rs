@@ -9,9 +9,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{DryRun, document};
-use crate::cli::stored;
 use crate::cli::target::{Target, Usage};
-use crate::cli::{Outcome, check};
+use crate::cli::{Outcome, check, stored};
 use crate::model::Role;
 use crate::spec::{Input, Options};
 use crate::ui::Ui;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::diagnostics::Diagnostics;
 use crate::yaml::{self, Node};
 
-const FIX: &str = "mend the file, or name another with --kubeconfig";
+const FIX: &str = "correct the file, or name another with --kubeconfig";
 
 pub fn merged(file: &str, old: &[u8], name: &str, server: Value, credential: Value) -> Result<String, Diagnostics> {
     let mut documents = yaml::documents(file, &yaml::decode(file, old)?)?;

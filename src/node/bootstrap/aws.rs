@@ -9,24 +9,24 @@ use jiff::Timestamp;
 
 use super::installed::all_exist;
 use super::{Run, packages};
-use crate::config::GroupConfig;
+use crate::config::{GroupConfig, MachineConfig, Source};
 use crate::files::File;
+use crate::layout::paths;
+use crate::location::Location;
 use crate::model::Role;
 use crate::node::cloud::{self, Instance};
 use crate::node::etcd::Flags;
-use crate::node::machine::{Machine, Source};
 use crate::node::volume::Takeover;
-use crate::node::{PATIENCE, issuer};
+use crate::node::{BOOT_TIMEOUT, issuer};
 use crate::pki;
-use crate::render::machine::paths;
-use crate::state::{ClusterState, Location};
+use crate::state::ClusterState;
 use crate::wait::Wait;
 
 pub async fn instance(config: GroupConfig, store: Location) -> Result<()> {
     let instance = Instance::this().await?;
     let state = cloud::state(&store, &config.cluster_name).await?;
     let source = Source::Aws { region: instance.region.clone(), store };
-    let mut run = Run::begin(Machine { node: instance.node.clone(), source, config })?;
+    let mut run = Run::begin(MachineConfig { node: instance.node.clone(), source, config })?;
     if run.machine.config.role.runs_kubelet() {
         let flag = format!("KUBELET_CLOUD_ARGS=--provider-id=aws:///{}/{}\n", instance.zone, instance.node.name);
         run.files.push(File::new(paths::KUBELET_CLOUD_ENV, flag));
@@ -52,7 +52,8 @@ async fn credentials(run: &Run, state: &ClusterState, instance: &Instance) -> Re
     match &config.agent.issuer {
         Some(host) => issuer::request(state, config, &instance.node, &instance.region, host).await,
         None if config.role == Role::Master => {
-            let authorities = Wait::new("the cluster's authorities", PATIENCE).retry(|| state.authorities()).await?;
+            let authorities =
+                Wait::new("the cluster's authorities", BOOT_TIMEOUT).retry(|| state.authorities()).await?;
             pki::issue_all(&authorities, &config.certificates, &instance.node, Timestamp::now())
         }
         None => Ok(Vec::new()),

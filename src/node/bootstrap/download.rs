@@ -11,8 +11,8 @@ use flate2::bufread::GzDecoder;
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
-use crate::node::PATIENCE;
-use crate::node::programs::Program;
+use crate::config::Program;
+use crate::node::BOOT_TIMEOUT;
 use crate::wait::Wait;
 
 pub fn client() -> Result<reqwest::Client> {
@@ -23,7 +23,7 @@ pub fn client() -> Result<reqwest::Client> {
 /// Returns the paths that it installed. Nothing is installed from a download that does not match its checksum.
 pub async fn install(client: &reqwest::Client, program: &Program) -> Result<Vec<String>> {
     fs::create_dir_all(program.directory).with_context(|| format!("cannot create {}", program.directory))?;
-    let download = Wait::new(format!("the download of {}", program.name), PATIENCE)
+    let download = Wait::new(format!("the download of {}", program.name), BOOT_TIMEOUT)
         .every(Duration::from_secs(2))
         .retry(|| fetch(client, program))
         .await?;

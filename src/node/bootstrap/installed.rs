@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Downloads;
 use super::services::Units;
 use crate::files;
-use crate::state::format::Record;
+use crate::record::Record;
 
 const PATH: &str = "/var/lib/keelson/installed.json";
 

@@ -23,17 +23,16 @@ use jiff::Timestamp;
 pub use self::aws::instance;
 use self::installed::{Installed, all_exist};
 use super::containers::Processes;
-use super::machine::Machine;
-use super::{Bundle, leave, system};
-use crate::config::GroupConfig;
+use super::{leave, machine, system};
+use crate::config::{Bundle, GroupConfig, MachineConfig};
 use crate::files::{self, File};
 use crate::layout;
-use crate::render::machine::paths;
+use crate::layout::paths;
 
 /// Installs a bundle from `keelson export node`.
 pub async fn host(bundle: Bundle) -> Result<()> {
     let addresses: Vec<_> = if_addrs::get_if_addrs()?.iter().map(if_addrs::Interface::ip).collect();
-    bundle.check_fits(&addresses, Machine::find()?.as_ref(), Timestamp::now())?;
+    bundle.check_fits(&addresses, machine::find()?.as_ref(), Timestamp::now())?;
     let run = Run::begin(bundle.machine)?;
     preflight::check(Path::new("/"), &run.files, &run.installed.files)?;
     let config = &run.machine.config;
@@ -47,7 +46,7 @@ type Downloads = BTreeMap<String, Vec<String>>;
 
 /// What an instance's bootstrap and a host's have in common.
 struct Run {
-    machine: Machine,
+    machine: MachineConfig,
     files: Vec<File>,
     installed: Installed,
     start: Instant,
@@ -55,7 +54,7 @@ struct Run {
 }
 
 impl Run {
-    fn begin(machine: Machine) -> Result<Self> {
+    fn begin(machine: MachineConfig) -> Result<Self> {
         let is_root = fs::metadata("/proc/self").is_ok_and(|process| process.uid() == 0);
         ensure!(is_root, "the bootstrap changes the whole machine\n  fix: run it as root, on Linux");
         ensure!(fs::exists("/run/systemd/system")?, "this machine does not run systemd, which keelson needs");

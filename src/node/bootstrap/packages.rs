@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use crate::config::AgentSettings;
 use crate::model::Role;
+use crate::node::BOOT_TIMEOUT;
 use crate::node::system::{self, QUICK, SLOW};
-use crate::node::{AgentSettings, PATIENCE};
 use crate::wait::Wait;
 
 /// A program, and its package for apt and for dnf.
@@ -50,7 +51,7 @@ pub async fn install(role: Role, settings: &AgentSettings) -> Result<()> {
     let what = format!("the packages {}", missing.join(", "));
     tracing::info!("installing {what}");
     // At first boot the image's own updates often hold the package manager's lock.
-    Wait::new(what, PATIENCE).every(Duration::from_secs(5)).retry(|| manager.install(&missing)).await
+    Wait::new(what, BOOT_TIMEOUT).every(Duration::from_secs(5)).retry(|| manager.install(&missing)).await
 }
 
 impl Manager {

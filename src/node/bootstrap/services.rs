@@ -8,10 +8,9 @@ use anyhow::Result;
 
 use crate::files::sha256_hex;
 use crate::layout;
+use crate::layout::paths::{self, AGENT_UNIT, CONTAINERD_UNIT, KUBELET_UNIT, LEAVE_UNIT};
 use crate::model::Role;
-use crate::node::machine;
 use crate::node::system::{self, systemctl};
-use crate::render::machine::paths::{self, AGENT_UNIT, CONTAINERD_UNIT, KUBELET_UNIT, LEAVE_UNIT};
 
 /// Each of keelson's units that may be restarted, with the beginnings of the paths that it reads once, at its start.
 /// keelson-leave is not among them: stopping it stops every container.
@@ -29,7 +28,7 @@ const INPUTS: [(&str, &[&str]); 3] = [
     ),
     (
         AGENT_UNIT,
-        &[layout::AGENT_BINARY, machine::PATH, layout::AGENT_KUBECONFIG, "/etc/keelson/pki/", layout::pki::DIR],
+        &[layout::AGENT_BINARY, paths::MACHINE, layout::AGENT_KUBECONFIG, "/etc/keelson/pki/", layout::pki::DIR],
     ),
 ];
 

@@ -7,18 +7,19 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use k8s_openapi::api::core::v1::{ConfigMap, Node};
 use kube::api::ListParams;
-use kube::{Api, Client, ResourceExt};
+use kube::{Api, ResourceExt};
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::Term;
-use super::api;
-use super::complaints::Complaints;
 use super::objects::{Applier, Reference};
 use crate::config::Live;
+use crate::kube::{Client, SYSTEM_NAMESPACE};
+use crate::layout::addons::{API_SERVER_LABEL, CLUSTER_CONFIG_MAP, STATUS_CONFIG_MAP};
 use crate::model::Version;
-use crate::render::addons::{self, API_SERVER_LABEL, CLUSTER_CONFIG_MAP, STATUS_CONFIG_MAP};
+use crate::node::retry_log::{RETRY, RetryLog, one_line};
+use crate::render::addons;
 
 const FORMAT: &str = "1";
 /// How soon an add-on that was changed or deleted by hand is put back.
@@ -28,23 +29,23 @@ const LONGEST_RETRY: Duration = Duration::from_secs(30);
 /// Deleting one of these would take the user's data with it.
 const NEVER_PRUNED: [&str; 4] = ["Namespace", "CustomResourceDefinition", "PersistentVolume", "PersistentVolumeClaim"];
 
-pub async fn tend(term: &Term<'_>, mut wanted: watch::Receiver<Arc<Live>>) -> Result<()> {
+pub async fn reconcile(term: &Term<'_>, mut wanted: watch::Receiver<Arc<Live>>) -> Result<()> {
     if !term.has_newest_spec {
         tracing::info!("leaving the add-ons as they are: another Master has applied a newer bundle");
         return std::future::pending().await;
     }
-    let mut complaints = Complaints::default();
-    let mut retry = api::RETRY;
+    let mut failures = RetryLog::default();
+    let mut retry = RETRY;
     loop {
         let spec = wanted.borrow_and_update().clone();
-        let pause = match complaints.note(converge(term, &spec).await) {
+        let pause = match failures.note(converge(term, &spec).await) {
             Some(()) => REPAIR_EVERY,
             None => retry,
         };
-        retry = if pause == REPAIR_EVERY { api::RETRY } else { LONGEST_RETRY.min(retry * 2) };
+        retry = if pause == REPAIR_EVERY { RETRY } else { LONGEST_RETRY.min(retry * 2) };
         if let Ok(changed) = timeout(pause, wanted.changed()).await {
             changed?;
-            retry = api::RETRY;
+            retry = RETRY;
         }
     }
 }
@@ -56,7 +57,7 @@ async fn converge(term: &Term<'_>, wanted: &Live) -> Result<()> {
     if term.ec2.is_none() && !record.objects.is_empty() {
         ensure_api_servers_have(client, wanted.version).await?;
     }
-    api::write_config_map(client, CLUSTER_CONFIG_MAP, [("id".into(), wanted.cluster_id.clone())].into()).await?;
+    client.write_config_map(CLUSTER_CONFIG_MAP, [("id".into(), wanted.cluster_id.clone())].into()).await?;
 
     let objects = in_order(addons::objects(&wanted.addons)?);
     let current: BTreeSet<Reference> = objects.iter().map(Reference::to).collect();
@@ -73,7 +74,7 @@ async fn converge(term: &Term<'_>, wanted: &Live) -> Result<()> {
     for object in &objects {
         match applier.apply(object).await {
             Ok(uid) => drop(applied.insert(uid)),
-            Err(error) => record.failures.push(api::describe(&error)),
+            Err(error) => record.failures.push(one_line(&error)),
         }
     }
     // An old object may be doing the job of a new one that could not be made.
@@ -82,7 +83,7 @@ async fn converge(term: &Term<'_>, wanted: &Live) -> Result<()> {
             let is_kept = NEVER_PRUNED.contains(&old.kind.as_str());
             match if is_kept { Ok(()) } else { applier.prune(old, &applied).await } {
                 Ok(()) => drop(record.objects.remove(old)),
-                Err(error) => record.failures.push(api::describe(&error)),
+                Err(error) => record.failures.push(one_line(&error)),
             }
         }
     }
@@ -99,8 +100,8 @@ fn in_order(mut objects: Vec<Value>) -> Vec<Value> {
 
 /// kube-proxy must not be newer than an API server. A host's kubelet and API server come from the same bundle.
 async fn ensure_api_servers_have(client: &Client, version: Version) -> Result<()> {
-    let (nodes, selector) = (Api::<Node>::all(client.clone()), ListParams::default().labels(API_SERVER_LABEL));
-    for node in api::request("list the API servers", nodes.list(&selector)).await? {
+    let (nodes, selector) = (Api::<Node>::all(client.raw()), ListParams::default().labels(API_SERVER_LABEL));
+    for node in client.request("list the API servers", nodes.list(&selector)).await? {
         let has =
             node.status.as_ref().and_then(|status| status.node_info.as_ref()?.kubelet_version.parse::<Version>().ok());
         let is_behind = has.is_some_and(|has| !has.at_least(version.major, version.minor));
@@ -118,8 +119,8 @@ struct Record {
 
 impl Record {
     async fn read(client: &Client) -> Result<Self> {
-        let config_maps: Api<ConfigMap> = Api::namespaced(client.clone(), api::NAMESPACE);
-        let found = api::request("read the record of the add-ons", config_maps.get_opt(STATUS_CONFIG_MAP)).await?;
+        let config_maps: Api<ConfigMap> = Api::namespaced(client.raw(), SYSTEM_NAMESPACE);
+        let found = client.request("read the record of the add-ons", config_maps.get_opt(STATUS_CONFIG_MAP)).await?;
         let Some(data) = found.and_then(|found| found.data) else { return Ok(Self::default()) };
         let field = |key: &str| data.get(key).map_or("", String::as_str);
         ensure!(
@@ -137,6 +138,6 @@ impl Record {
             ("objects".into(), serde_json::to_string(&self.objects)?),
             ("failures".into(), self.failures.join("\n")),
         ]);
-        api::write_config_map(client, STATUS_CONFIG_MAP, data).await
+        client.write_config_map(STATUS_CONFIG_MAP, data).await
     }
 }

@@ -15,22 +15,22 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use super::api;
-use super::complaints::Complaints;
-use super::mirror::{self, News};
+use crate::kube::watch::{self as objects, Event};
+use crate::kube::{Client, SYSTEM_NAMESPACE};
+use crate::layout::addons::DIRECTORY_CONFIG_MAP;
 use crate::model::Role;
-use crate::render::addons::DIRECTORY_CONFIG_MAP;
+use crate::node::retry_log::{RETRY, RetryLog};
 
 const FORMAT: &str = "1";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Directory {
-    pub machines: Vec<Machine>,
+    pub machines: Vec<Entry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Machine {
+pub struct Entry {
     pub name: String,
     pub role: Role,
     pub kubelet: SocketAddr,
@@ -40,7 +40,7 @@ pub struct Machine {
     pub in_service: bool,
 }
 
-impl Machine {
+impl Entry {
     pub fn address(&self) -> IpAddr {
         self.kubelet.ip()
     }
@@ -65,35 +65,36 @@ pub type Latest = watch::Receiver<Option<Arc<Directory>>>;
 pub fn follow() -> (Latest, impl Future<Output = Result<()>>) {
     let (sender, latest) = watch::channel(None);
     let task = async move {
-        let mut complaints = Complaints::default();
+        let mut failures = RetryLog::default();
         loop {
             let result = watch_until_error(&sender).await;
-            complaints.note(result.with_context(|| format!("cannot follow the ConfigMap {DIRECTORY_CONFIG_MAP}")));
-            sleep(api::RETRY).await;
+            failures.note(result.with_context(|| format!("cannot follow the ConfigMap {DIRECTORY_CONFIG_MAP}")));
+            sleep(RETRY).await;
         }
     };
     (latest, task)
 }
 
 async fn watch_until_error(sender: &watch::Sender<Option<Arc<Directory>>>) -> Result<()> {
-    let config_maps: Api<ConfigMap> = Api::namespaced(api::connect().await?, api::NAMESPACE);
-    let publish = |news: News<ConfigMap>| {
-        let found = match news {
-            News::All(mut all) => all.pop(),
-            News::Changed(found) => Some(found),
-            News::Gone(_) => None,
+    let client = Client::of_agent().await?;
+    let config_maps: Api<ConfigMap> = Api::namespaced(client.raw(), SYSTEM_NAMESPACE);
+    let publish = |event: Event<ConfigMap>| {
+        let found = match event {
+            Event::Listed(mut all) => all.pop(),
+            Event::Changed(found) => Some(found),
+            Event::Deleted(_) => None,
         };
         if let Some(data) = found.and_then(|found| found.data) {
             sender.send_replace(Some(Arc::new(Directory::from_data(&data)?)));
         }
         Ok(())
     };
-    mirror::follow(&config_maps, &format!("metadata.name={DIRECTORY_CONFIG_MAP}"), publish).await
+    objects::follow(&client, &config_maps, &format!("metadata.name={DIRECTORY_CONFIG_MAP}"), publish).await
 }
 
 #[cfg(test)]
-pub fn machine(name: &str, role: Role, address: &str, pods: &[&str]) -> Machine {
-    Machine {
+pub fn machine(name: &str, role: Role, address: &str, pods: &[&str]) -> Entry {
+    Entry {
         name: name.into(),
         role,
         kubelet: SocketAddr::new(address.parse().unwrap(), crate::layout::KUBELET_PORT),

@@ -1,7 +1,7 @@
-//! The Lease that lets one Master at a time tend the cluster.
+//! The Lease that lets one Master at a time reconcile the cluster.
 //!
 //! Without a cloud, each Master knows only the spec in its own bundle. So the Lease also remembers the newest
-//! edition of the spec: its Master takes the lead, and one with an older edition does not undo its work.
+//! revision of the spec: its Master takes the lead, and one with an older spec does not undo its work.
 
 use std::time::Duration;
 
@@ -10,10 +10,11 @@ use jiff::Timestamp;
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use kube::api::PostParams;
-use kube::{Api, Client, ResourceExt};
+use kube::{Api, ResourceExt};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::api;
+use crate::kube::{Client, SYSTEM_NAMESPACE, status_of};
+use crate::node::retry_log::RETRY;
 
 const NAME: &str = "keelson-agent";
 const DURATION: Duration = Duration::from_secs(15);
@@ -27,14 +28,14 @@ const NEWEST_DIGEST: &str = "keelson.io/newest-digest";
 
 /// Which spec a Master has. Masters that read the store all have the default.
 #[derive(Clone, Debug, Default)]
-pub struct Edition {
+pub struct SpecRevision {
     /// Higher is newer.
     pub revision: i64,
     pub digest: String,
 }
 
 pub struct Leadership {
-    leases: Api<Lease>,
+    client: Client,
     held: Lease,
     /// When the write that gave `held` was sent.
     sent: Instant,
@@ -44,33 +45,32 @@ pub struct Leadership {
 
 impl Leadership {
     /// Returns when this Master leads, which for all but one of them is not until the leader is gone.
-    pub async fn acquire(client: &Client, name: &str, edition: &Edition) -> Result<Self> {
-        let leases: Api<Lease> = Api::namespaced(client.clone(), api::NAMESPACE);
+    pub async fn acquire(client: &Client, name: &str, spec: &SpecRevision) -> Result<Self> {
         // Age is measured on this machine's clock, from when the Lease was last seen to change.
         let mut unchanged = (None, Instant::now());
         loop {
-            let found = api::request("read the agents' Lease", leases.get_opt(NAME)).await?;
+            let found = client.request("read the agents' Lease", leases(client).get_opt(NAME)).await?;
             let mut lease = found.unwrap_or_default();
             if lease.resource_version() != unchanged.0 {
                 unchanged = (lease.resource_version(), Instant::now());
             }
             let vacant = holder(&lease).is_none_or(|holder| holder == name) || unchanged.1.elapsed() >= DURATION;
-            if vacant || edition.revision > revision(&lease, HOLDER_REVISION) {
-                let has_newest_spec = claim(&mut lease, name, edition);
+            if vacant || spec.revision > revision(&lease, HOLDER_REVISION) {
+                let has_newest_spec = claim(&mut lease, name, spec);
                 let sent = Instant::now();
-                match write(&leases, lease).await {
+                match write(client, lease).await {
                     Ok(held) => {
                         if !vacant {
                             // The last leader stops when its next renewal is refused.
-                            sleep(RENEW_EVERY + api::RETRY).await;
+                            sleep(RENEW_EVERY + RETRY).await;
                         }
-                        return Ok(Self { leases, held, sent, has_newest_spec });
+                        return Ok(Self { client: client.clone(), held, sent, has_newest_spec });
                     }
-                    Err(error) if api::status(&error).is_some_and(|status| status.code == 409) => {}
+                    Err(error) if status_of(&error).is_some_and(|status| status.code == 409) => {}
                     Err(error) => return Err(error),
                 }
             }
-            sleep(api::RETRY).await;
+            sleep(RETRY).await;
         }
     }
 
@@ -78,7 +78,7 @@ impl Leadership {
     pub async fn keep(mut self) -> Result<()> {
         loop {
             let deadline = std::mem::replace(&mut self.sent, Instant::now()) + RENEW_DEADLINE;
-            let renewal = timeout_at(deadline, write(&self.leases, self.held)).await;
+            let renewal = timeout_at(deadline, write(&self.client, self.held)).await;
             self.held = renewal.context("cannot renew the agents' Lease in time")??;
             sleep(RENEW_EVERY).await;
         }
@@ -86,13 +86,17 @@ impl Leadership {
 }
 
 /// Fails with a conflict if anybody else has written the Lease since it was read.
-async fn write(leases: &Api<Lease>, mut lease: Lease) -> Result<Lease> {
+async fn write(client: &Client, mut lease: Lease) -> Result<Lease> {
     lease.spec.get_or_insert_default().renew_time = Some(MicroTime(Timestamp::now()));
-    let params = PostParams::default();
+    let (leases, params) = (leases(client), PostParams::default());
     match lease.resource_version() {
-        Some(_) => api::request("hold the agents' Lease", leases.replace(NAME, &params, &lease)).await,
-        None => api::request("create the agents' Lease", leases.create(&params, &lease)).await,
+        Some(_) => client.request("hold the agents' Lease", leases.replace(NAME, &params, &lease)).await,
+        None => client.request("create the agents' Lease", leases.create(&params, &lease)).await,
     }
+}
+
+fn leases(client: &Client) -> Api<Lease> {
+    Api::namespaced(client.raw(), SYSTEM_NAMESPACE)
 }
 
 fn holder(lease: &Lease) -> Option<&str> {
@@ -103,22 +107,22 @@ fn revision(lease: &Lease, annotation: &str) -> i64 {
     lease.annotations().get(annotation).and_then(|text| text.parse().ok()).unwrap_or(0)
 }
 
-/// Makes `name` the holder, and tells whether its edition is as good as the newest.
-fn claim(lease: &mut Lease, name: &str, edition: &Edition) -> bool {
+/// Makes `name` the holder, and tells whether its spec is as good as the newest.
+fn claim(lease: &mut Lease, name: &str, spec: &SpecRevision) -> bool {
     lease.metadata.name = Some(NAME.into());
     lease.spec = Some(LeaseSpec {
         holder_identity: Some(name.into()),
         lease_duration_seconds: DURATION.as_secs().try_into().ok(),
         ..LeaseSpec::default()
     });
-    let is_newest = edition.revision >= revision(lease, NEWEST_REVISION);
+    let is_newest = spec.revision >= revision(lease, NEWEST_REVISION);
     let annotations = lease.annotations_mut();
-    annotations.insert(HOLDER_REVISION.into(), edition.revision.to_string());
+    annotations.insert(HOLDER_REVISION.into(), spec.revision.to_string());
     if is_newest {
-        annotations.insert(NEWEST_REVISION.into(), edition.revision.to_string());
-        annotations.insert(NEWEST_DIGEST.into(), edition.digest.clone());
+        annotations.insert(NEWEST_REVISION.into(), spec.revision.to_string());
+        annotations.insert(NEWEST_DIGEST.into(), spec.digest.clone());
     }
-    annotations.get(NEWEST_DIGEST) == Some(&edition.digest)
+    annotations.get(NEWEST_DIGEST) == Some(&spec.digest)
 }
 
 #[cfg(test)]
@@ -129,7 +133,7 @@ mod tests {
     fn a_master_with_an_older_spec_leads_without_undoing_the_newer() {
         let mut lease = Lease::default();
         let mut lead =
-            |name, revision, digest: &str| claim(&mut lease, name, &Edition { revision, digest: digest.into() });
+            |name, revision, digest: &str| claim(&mut lease, name, &SpecRevision { revision, digest: digest.into() });
         assert!(lead("cp-1", 10, "first"));
         assert!(lead("cp-2", 20, "second"));
         assert!(!lead("cp-1", 10, "first"));

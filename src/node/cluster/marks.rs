@@ -7,9 +7,9 @@ use kube::ResourceExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::kube::nodes::{has_taint, taints};
+use crate::layout::addons::ROUTES_TAINT;
 use crate::model::Taint;
-use crate::render::addons::ROUTES_TAINT;
+use crate::objects::{has_taint, taints};
 
 /// Remembers what was last set, so that keelson removes only its own.
 const ANNOTATION: &str = "keelson.io/marks";

@@ -1,13 +1,10 @@
 //! What the leading Master's agent keeps up in the cluster: add-ons, Nodes' labels and taints, and pod routes.
 
 mod addons;
-pub mod api;
-pub mod complaints;
 pub mod directory;
+mod identify;
 mod lease;
 mod marks;
-mod members;
-mod mirror;
 mod nodes;
 mod objects;
 mod vpc;
@@ -18,41 +15,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use ipnet::IpNet;
-use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use self::complaints::Complaints;
-use self::lease::{Edition, Leadership};
-use crate::config::Live;
+use self::lease::{Leadership, SpecRevision};
+use super::retry_log::{RETRY, RetryLog};
+use crate::config::{LeaderSettings, Live};
 use crate::files::{self, File};
-use crate::model::{Cluster, Group, NetworkPlugin, Node, PodNetworkAccess, Role};
+use crate::kube::Client;
+use crate::model::Node;
 use crate::state::ClusterState;
 use crate::{layout, render};
 
 const POLL_STORE_EVERY: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Settings {
-    pods: Vec<IpNet>,
-    /// Whether the pod network is the built-in one.
-    routes_pods: bool,
-    pod_access: PodNetworkAccess,
-}
-
-impl Settings {
-    /// `None` for all but Masters.
-    pub fn new(cluster: &Cluster, group: &Group) -> Option<Self> {
-        let network = &cluster.network;
-        (group.role == Role::Master).then(|| Self {
-            pods: network.pods.clone(),
-            routes_pods: network.plugin == NetworkPlugin::Kubenet,
-            pod_access: network.pod_access,
-        })
-    }
-}
 
 /// Where a Master learns what the cluster should have.
 pub enum Source {
@@ -70,31 +45,32 @@ impl Source {
         }
     }
 
-    fn edition(&self) -> Result<Edition> {
+    fn spec(&self) -> Result<SpecRevision> {
         Ok(match self {
-            Self::Store { .. } => Edition::default(),
-            Self::Bundle { live, exported } => {
-                Edition { revision: exported.as_millisecond(), digest: files::sha256_hex(&serde_json::to_vec(live)?) }
-            }
+            Self::Store { .. } => SpecRevision::default(),
+            Self::Bundle { live, exported } => SpecRevision {
+                revision: exported.as_millisecond(),
+                digest: files::sha256_hex(&serde_json::to_vec(live)?),
+            },
         })
     }
 }
 
 /// What the loops have for as long as this Master leads.
 struct Term<'a> {
-    client: kube::Client,
+    client: Client,
     /// `None` without a cloud.
     ec2: Option<&'a aws_sdk_ec2::Client>,
-    settings: &'a Settings,
+    settings: &'a LeaderSettings,
     has_newest_spec: bool,
 }
 
-pub async fn run(settings: Settings, node: &Node, source: Source) -> Result<()> {
+pub async fn run(settings: LeaderSettings, node: &Node, source: Source) -> Result<()> {
     let (live, _) = watch::channel(Arc::new(source.read().await?));
     let follow = async {
-        let (mut complaints, mut copied) = (Complaints::default(), None);
+        let (mut failures, mut copied) = (RetryLog::default(), None);
         loop {
-            complaints.note(source.read().await.and_then(|latest| {
+            failures.note(source.read().await.and_then(|latest| {
                 let addons = latest.addons.clone();
                 publish(&live, latest);
                 if copied.as_ref() != Some(&addons) {
@@ -107,10 +83,10 @@ pub async fn run(settings: Settings, node: &Node, source: Source) -> Result<()> 
         }
     };
     let stand_for_leader = async {
-        let mut complaints = Complaints::default();
+        let mut failures = RetryLog::default();
         loop {
-            complaints.note(Box::pin(lead(&settings, node, &source, &live)).await);
-            sleep(api::RETRY).await;
+            failures.note(Box::pin(lead(&settings, node, &source, &live)).await);
+            sleep(RETRY).await;
         }
     };
     tokio::select! {
@@ -120,12 +96,12 @@ pub async fn run(settings: Settings, node: &Node, source: Source) -> Result<()> 
 }
 
 /// Waits for the lead, and does the leader's work until it is lost.
-async fn lead(settings: &Settings, node: &Node, source: &Source, live: &watch::Sender<Arc<Live>>) -> Result<()> {
-    let client = api::connect().await?;
+async fn lead(settings: &LeaderSettings, node: &Node, source: &Source, live: &watch::Sender<Arc<Live>>) -> Result<()> {
+    let client = Client::of_agent().await?;
     // A Master that cannot read the store must not take the lead from one that can.
     source.read().await?;
-    let leadership = Leadership::acquire(&client, &node.name, &source.edition()?).await?;
-    tracing::info!("this Master now tends the add-ons, the Nodes' labels and the pod routes");
+    let leadership = Leadership::acquire(&client, &node.name, &source.spec()?).await?;
+    tracing::info!("this Master now leads, and reconciles the add-ons, the Nodes' labels and the pod routes");
     let ec2 = match source {
         Source::Store { ec2, .. } => Some(ec2),
         Source::Bundle { .. } => None,
@@ -134,7 +110,7 @@ async fn lead(settings: &Settings, node: &Node, source: &Source, live: &watch::S
     let work = async {
         // The last leader may have seen a change that this Master has not.
         publish(live, source.read().await?);
-        tokio::try_join!(addons::tend(&term, live.subscribe()), nodes::tend(&term, live.subscribe()))
+        tokio::try_join!(addons::reconcile(&term, live.subscribe()), nodes::reconcile(&term, live.subscribe()))
     };
     tokio::try_join!(leadership.keep(), work).map(drop)
 }

@@ -6,12 +6,12 @@ use std::fmt;
 use anyhow::{Context, Result, anyhow};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResource;
 use kube::api::{ApiResource, DeleteParams, DynamicObject, Patch, PatchParams, Preconditions};
-use kube::{Api, Client, ResourceExt};
+use kube::{Api, ResourceExt};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::api;
-use crate::render::addons::ADDON_LABEL;
+use crate::kube::{Client, MANAGER, status_of};
+use crate::layout::addons::ADDON_LABEL;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -60,11 +60,11 @@ impl Applier {
         let api = self.api_for(&reference).await?;
         let api =
             api.with_context(|| format!("cannot {what}: the API has no such kind in {}", reference.api_version))?;
-        let (params, patch) = (PatchParams::apply(api::MANAGER).force(), Patch::Apply(object.clone()));
-        match api::request(&what, api.patch(&reference.name, &params, &patch)).await {
+        let (params, patch) = (PatchParams::apply(MANAGER).force(), Patch::Apply(object.clone()));
+        match self.client.request(&what, api.patch(&reference.name, &params, &patch)).await {
             Ok(applied) => Ok(applied.uid().unwrap_or_default()),
             // The API's message may quote the value that it did not like.
-            Err(error) => match api::status(&error).filter(|status| reference.kind == "Secret" && status.code != 404) {
+            Err(error) => match status_of(&error).filter(|status| reference.kind == "Secret" && status.code != 404) {
                 Some(status) => Err(anyhow!("cannot {what}: status {} {}", status.code, status.reason)),
                 None => Err(error),
             },
@@ -75,11 +75,11 @@ impl Applier {
     pub async fn prune(&mut self, reference: &Reference, applied: &BTreeSet<String>) -> Result<()> {
         let what = format!("delete {reference}");
         let Some(api) = self.api_for(reference).await? else { return Ok(()) };
-        let Some(found) = api::request(&what, api.get_opt(&reference.name)).await? else { return Ok(()) };
+        let Some(found) = self.client.request(&what, api.get_opt(&reference.name)).await? else { return Ok(()) };
         if found.labels().contains_key(ADDON_LABEL) && found.uid().is_some_and(|uid| !applied.contains(&uid)) {
             let params =
                 DeleteParams::background().preconditions(Preconditions { uid: found.uid(), resource_version: None });
-            api::request(&what, api.delete_opt(&reference.name, &params)).await?;
+            self.client.request(&what, api.delete_opt(&reference.name, &params)).await?;
             tracing::info!("deleted {reference}, which the add-ons no longer have");
         }
         Ok(())
@@ -102,21 +102,21 @@ impl Applier {
             plural: found.name.clone(),
         };
         Ok(Some(match (found.namespaced, namespace.as_str()) {
-            (false, _) => Api::all_with(self.client.clone(), &resource),
-            (true, "") => Api::namespaced_with(self.client.clone(), "default", &resource),
-            (true, namespace) => Api::namespaced_with(self.client.clone(), namespace, &resource),
+            (false, _) => Api::all_with(self.client.raw(), &resource),
+            (true, "") => Api::namespaced_with(self.client.raw(), "default", &resource),
+            (true, namespace) => Api::namespaced_with(self.client.raw(), namespace, &resource),
         }))
     }
 
     async fn discover(&self, api_version: &str) -> Result<Vec<APIResource>> {
         let what = format!("list the kinds of {api_version}");
         let listed = if api_version.contains('/') {
-            api::request(&what, self.client.list_api_group_resources(api_version)).await
+            self.client.request(&what, self.client.raw().list_api_group_resources(api_version)).await
         } else {
-            api::request(&what, self.client.list_core_api_resources(api_version)).await
+            self.client.request(&what, self.client.raw().list_core_api_resources(api_version)).await
         };
         match listed {
-            Err(error) if api::status(&error).is_some_and(|status| status.code == 404) => Ok(Vec::new()),
+            Err(error) if status_of(&error).is_some_and(|status| status.code == 404) => Ok(Vec::new()),
             listed => Ok(listed?.resources),
         }
     }

@@ -10,11 +10,11 @@ use futures::future::Either;
 use futures::{StreamExt, stream};
 use ipnet::IpNet;
 
-use crate::aws::error::{AwsError, Call};
 use crate::aws::filter;
 use crate::aws::instances::{self, Listed};
 use crate::layout::tags;
 use crate::model::Role;
+use crate::sdk::error::{AwsError, Call};
 
 const CONCURRENT_CALLS: usize = 8;
 

@@ -7,7 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use url::Url;
 
+use crate::etcd::Client;
 use crate::files::File;
+use crate::layout::pki;
 use crate::model::EtcdKind;
 use crate::{layout, yaml};
 
@@ -61,7 +63,13 @@ impl Flags {
         self.get("listen-client-urls")?.split(',').map(port).collect()
     }
 
-    pub(super) fn client_url(&self) -> Result<String> {
+    pub fn client(&self) -> Result<Client> {
+        let read = |path: &str| fs::read(path).with_context(|| format!("cannot read {path}"));
+        let identity = [read(pki::API_ETCD_CLIENT.cert)?, read(pki::API_ETCD_CLIENT.key)?].concat();
+        Client::new(self.client_url()?, &read(pki::ETCD_CA_CERT)?, &identity)
+    }
+
+    fn client_url(&self) -> Result<String> {
         let first = self.get("listen-client-urls")?.split(',').next().unwrap_or_default();
         Ok(first.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:"))
     }

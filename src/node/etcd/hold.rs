@@ -12,7 +12,7 @@ use anyhow::Result;
 use futures::future::try_join_all;
 use itertools::Itertools;
 
-use super::Client;
+use crate::etcd::Client;
 use crate::node::system::{self, QUICK};
 use crate::wait::{Seen, Wait};
 

@@ -16,46 +16,24 @@ use std::net::SocketAddr;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use ipnet::IpNet;
-use serde::{Deserialize, Serialize};
 use tokio::net::TcpListener;
 
 use super::cluster::directory;
+use crate::config::GatewaySettings;
 use crate::layout::{self, pki};
-use crate::model::{Cluster, Group, Node, PodNetworkAccess, Role};
+use crate::model::Node;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Settings {
-    /// On a worker, with the cluster's pod and Service ranges.
-    Gateway { ranges: Vec<IpNet> },
-    /// Beside an API server.
-    Relay,
-}
-
-impl Settings {
-    /// `None` for a machine that is neither end of a tunnel.
-    pub fn new(cluster: &Cluster, group: &Group) -> Option<Self> {
-        let network = &cluster.network;
-        match (network.pod_access, group.role) {
-            (PodNetworkAccess::Direct, _) | (_, Role::Bastion) => None,
-            (_, Role::Master | Role::ApiServer) => Some(Self::Relay),
-            (_, Role::Node) => Some(Self::Gateway { ranges: [&network.pods[..], &network.services].concat() }),
-        }
-    }
-}
-
-pub async fn run(settings: Settings, node: &Node) -> Result<()> {
+pub async fn run(settings: GatewaySettings, node: &Node) -> Result<()> {
     let (directory, follow) = directory::follow();
     match settings {
-        Settings::Gateway { ranges } => {
+        GatewaySettings::Gateway { ranges } => {
             let address = SocketAddr::new(node.address, layout::GATEWAY_PORT);
             let tls = tls::Credentials::read(pki::KUBELET_SERVER)?.acceptor()?;
             let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
             tracing::info!("the gateway listens on {address}");
             tokio::try_join!(follow, server::Gateway::new(tls, ranges, directory).serve(listener)).map(drop)
         }
-        Settings::Relay => {
+        GatewaySettings::Relay => {
             let tls = tls::Credentials::read(pki::API_KUBELET_CLIENT)?.connector()?;
             let listener = relay::listen(Path::new(layout::EGRESS_SOCKET))?;
             tracing::info!("the relay to the gateways listens on {}", layout::EGRESS_SOCKET);

@@ -20,7 +20,7 @@ use tokio_rustls::TlsConnector;
 use super::tunnel::{self, Refusal, STEP_LIMIT, Stream};
 use crate::files;
 use crate::model::Role;
-use crate::node::cluster::directory::{Latest, Machine};
+use crate::node::cluster::directory::{Entry, Latest};
 
 /// How long one gateway has to itself before the next is tried beside it: what a dead worker costs a connection.
 const HEAD_START: Duration = Duration::from_millis(250);
@@ -91,7 +91,7 @@ impl Relay {
     }
 
     /// Only handshakes race. The request goes to one gateway at a time, so the destination sees one connection.
-    async fn through_any(&self, gateways: &[&Machine], destination: SocketAddr) -> Result<Stream, Refusal> {
+    async fn through_any(&self, gateways: &[&Entry], destination: SocketAddr) -> Result<Stream, Refusal> {
         let mut untried = gateways.iter().take(MOST_GATEWAYS_TRIED);
         let mut handshakes = FuturesUnordered::new();
         let mut last_failure = String::from("the cluster has no worker yet");
@@ -117,7 +117,7 @@ impl Relay {
         }
     }
 
-    async fn connect<'a>(&self, gateway: &'a Machine, destination: IpAddr) -> (&'a str, Result<Stream>) {
+    async fn connect<'a>(&self, gateway: &'a Entry, destination: IpAddr) -> (&'a str, Result<Stream>) {
         let connected = async {
             let stream = tunnel::dial(SocketAddr::new(gateway.address(), self.port)).await?;
             if !is_home(gateway, destination) {
@@ -130,14 +130,14 @@ impl Relay {
     }
 }
 
-fn is_home(worker: &Machine, destination: IpAddr) -> bool {
+fn is_home(worker: &Entry, destination: IpAddr) -> bool {
     worker.address() == destination || worker.pods.iter().any(|range| range.contains(&destination))
 }
 
 /// The destination's own worker comes first: such a tunnel breaks only when the destination does.
 /// The rest share the load, those in service before the others.
-fn gateways_for(destination: IpAddr, machines: &[Machine]) -> Vec<&Machine> {
-    let mut workers: Vec<&Machine> = machines.iter().filter(|machine| machine.role == Role::Node).collect();
+fn gateways_for(destination: IpAddr, machines: &[Entry]) -> Vec<&Entry> {
+    let mut workers: Vec<&Entry> = machines.iter().filter(|machine| machine.role == Role::Node).collect();
     fastrand::shuffle(&mut workers);
     workers.sort_by_key(|worker| (!is_home(worker, destination), !worker.in_service));
     workers
@@ -150,7 +150,7 @@ mod tests {
 
     #[test]
     fn the_home_worker_is_first_and_those_out_of_service_are_last() {
-        let draining = |machine| Machine { in_service: false, ..machine };
+        let draining = |machine| Entry { in_service: false, ..machine };
         let machines = [
             machine("master", Role::Master, "192.0.2.9", &[]),
             draining(machine("a", Role::Node, "192.0.2.1", &["100.96.1.0/24"])),

@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use ipnet::IpNet;
 
-use crate::node::cluster::directory::Machine;
+use crate::node::cluster::directory::Entry;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Forbidden {
@@ -18,7 +18,7 @@ pub enum Forbidden {
 
 /// `ranges` are those of pods and Services. Special addresses are refused even if a range or a machine has them,
 /// and a machine is not opened up by lying in a range, as it does when pods take their addresses from the VPC.
-pub fn check(destination: SocketAddr, ranges: &[IpNet], machines: &[Machine]) -> Result<(), Forbidden> {
+pub fn check(destination: SocketAddr, ranges: &[IpNet], machines: &[Entry]) -> Result<(), Forbidden> {
     let address = destination.ip().to_canonical();
     if is_special(address) {
         return Err(Forbidden::Special);

@@ -16,7 +16,7 @@ use super::tls::Credentials;
 use super::tunnel::{self, Refusal, Stream};
 use crate::layout::subjects::API_KUBELET_CLIENT;
 use crate::model::Role;
-use crate::node::cluster::directory::{Directory, Latest, Machine, machine};
+use crate::node::cluster::directory::{Directory, Entry, Latest, machine};
 
 const LIVE: &str = "127.0.0.2";
 
@@ -47,12 +47,7 @@ impl Authority {
         address
     }
 
-    async fn through_relay(
-        &self,
-        port: u16,
-        machines: Vec<Machine>,
-        destination: SocketAddr,
-    ) -> Result<Stream, Refusal> {
+    async fn through_relay(&self, port: u16, machines: Vec<Entry>, destination: SocketAddr) -> Result<Stream, Refusal> {
         let folder = tempfile::tempdir().unwrap();
         let socket = folder.path().join("egress.sock");
         let tls = self.issue(API_KUBELET_CLIENT).connector().unwrap();
@@ -61,7 +56,7 @@ impl Authority {
     }
 }
 
-fn directory(machines: Vec<Machine>) -> Latest {
+fn directory(machines: Vec<Entry>) -> Latest {
     watch::channel(Some(Arc::new(Directory { machines }))).1
 }
 
@@ -90,7 +85,7 @@ async fn the_relay_passes_over_silent_and_closed_gateways_and_brings_back_the_ve
     let machines = vec![
         machine("silent", Role::Node, "127.0.0.3", &[]),
         machine("closed", Role::Node, "127.0.0.4", &[]),
-        Machine { in_service: false, ..machine("live", Role::Node, LIVE, &[]) },
+        Entry { in_service: false, ..machine("live", Role::Node, LIVE, &[]) },
     ];
     let destination = SocketAddr::new(IpAddr::from([127, 0, 0, 3]), gateway.port());
     let refusal = authority.through_relay(gateway.port(), machines, destination).await.err().unwrap();
@@ -103,7 +98,7 @@ async fn without_workers_only_the_control_planes_kubelets_are_reached() {
     let authority = Authority::new();
     let kubelet = TcpListener::bind((LIVE, 0)).await.unwrap();
     let address = kubelet.local_addr().unwrap();
-    let master = Machine { kubelet: address, ..machine("master", Role::Master, LIVE, &[]) };
+    let master = Entry { kubelet: address, ..machine("master", Role::Master, LIVE, &[]) };
 
     let mut client = authority.through_relay(0, vec![master.clone()], address).await.unwrap();
     let (mut server, mut heard) = (kubelet.accept().await.unwrap().0, String::new());

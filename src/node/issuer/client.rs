@@ -8,11 +8,11 @@ use jiff::Timestamp;
 
 use super::proof::{Proof, Sts};
 use super::{Application, Grant, PATH, SERVER_NAME, signing};
-use crate::aws::clients;
 use crate::config::GroupConfig;
 use crate::files::File;
 use crate::layout::ISSUER_PORT;
 use crate::model::Node;
+use crate::sdk;
 use crate::state::ClusterState;
 use crate::wait::Wait;
 
@@ -25,7 +25,7 @@ pub async fn request(
     host: &str,
 ) -> Result<Vec<File>> {
     let sts = Sts::of(region).await?;
-    let provider = clients::sdk_config().await.credentials_provider().context("there are no AWS credentials")?;
+    let provider = sdk::config().await.credentials_provider().context("there are no AWS credentials")?;
     let (mut files, requests) = signing::prepare(&config.certificates, node)?;
     let attempt = || async {
         let trust = state.trust().await?.context("the store has no certificate authority yet")?;

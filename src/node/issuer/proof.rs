@@ -16,8 +16,8 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Requests};
-use crate::aws::clients;
 use crate::files;
+use crate::sdk;
 
 const BODY: &str = "Action=GetCallerIdentity&Version=2011-06-15";
 const CLUSTER_HEADER: &str = "x-keelson-cluster-id";
@@ -43,7 +43,7 @@ pub struct Sts {
 
 impl Sts {
     pub async fn of(region: &str) -> Result<Self> {
-        let own = clients::sdk_config().await.endpoint_url().map(str::to_owned);
+        let own = sdk::config().await.endpoint_url().map(str::to_owned);
         let params = Params::builder().region(region).set_endpoint(own).build()?;
         let resolver = DefaultResolver::new();
         let endpoint = resolver.resolve_endpoint(&params).await.map_err(anyhow::Error::from_boxed)?;

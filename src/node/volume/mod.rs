@@ -10,17 +10,17 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use self::rules::{Attachment, Candidate, Claim};
-use super::PATIENCE;
+use super::BOOT_TIMEOUT;
 use super::cloud::Instance;
 use super::etcd::Flags;
-use super::settings::MemberVolume;
 use crate::aws::clients::Clients;
-use crate::aws::error::Call;
 use crate::aws::filter;
-use crate::layout::tags;
+use crate::config::MemberVolume;
+use crate::layout::{keys, tags};
 use crate::model::EtcdKind;
+use crate::record::Record;
+use crate::sdk::error::Call;
 use crate::state::ClusterState;
-use crate::state::format::Record;
 use crate::wait::{Seen, Wait};
 
 /// Seconds. API servers and peers follow a replaced Master within this time.
@@ -38,12 +38,13 @@ impl Record for HasRun {
 }
 
 impl HasRun {
-    fn key(cluster: EtcdKind, member: &str) -> String {
-        format!("etcd/{}/{member}.json", cluster.name())
-    }
-
     pub async fn mark(state: &ClusterState, cluster: EtcdKind, member: &str, instance: &str) -> Result<()> {
-        state.write(&Self::key(cluster, member), &Self { instance: instance.into(), time: Timestamp::now() }).await
+        state
+            .write(
+                &keys::etcd_member(cluster.name(), member),
+                &Self { instance: instance.into(), time: Timestamp::now() },
+            )
+            .await
     }
 }
 
@@ -85,7 +86,7 @@ impl Takeover<'_> {
                 },
             })
         };
-        Wait::new(format!("the volume of {}", self.title()), PATIENCE).until(look).await
+        Wait::new(format!("the volume of {}", self.title()), BOOT_TIMEOUT).until(look).await
     }
 
     async fn candidates(&self) -> Result<Vec<Candidate>> {
@@ -106,9 +107,10 @@ impl Takeover<'_> {
     }
 
     async fn mount(&self, id: &str, attached_as: &str) -> Result<()> {
-        let key = HasRun::key(self.cluster, &self.volume.member);
+        let key = keys::etcd_member(self.cluster.name(), &self.volume.member);
         // Listed, because S3 answers a role with so few rights alike for a missing key and a forbidden one.
-        let markers = Wait::new("the store's list of members", PATIENCE).retry(|| self.state.store().list("etcd/"));
+        let markers = Wait::new("the store's list of members", BOOT_TIMEOUT)
+            .retry(|| self.state.store().list(keys::ETCD_MEMBERS));
         let (markers, device) = tokio::try_join!(markers, device::find(id, attached_as))?;
         let has_run = markers.contains(&key);
         if rules::must_format(&device::contents(&device).await?, has_run)? {
@@ -132,7 +134,7 @@ impl Takeover<'_> {
             let request = self.clients.route53.change_resource_record_sets().hosted_zone_id(zone);
             Box::pin(request.change_batch(batch.clone()).send()).await.call("change the record")
         };
-        Wait::new(format!("the name {host}"), PATIENCE).retry(publish).await?;
+        Wait::new(format!("the name {host}"), BOOT_TIMEOUT).retry(publish).await?;
         tracing::info!("published {host} as {address}");
         Ok(())
     }

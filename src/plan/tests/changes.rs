@@ -64,7 +64,7 @@ fn a_large_group_shrinks_evenly_over_its_zones() {
         |size: usize| edited(FOUR_ROLES, "minSize: 3\n  maxSize: 6", &format!("minSize: {size}\n  maxSize: {size}"));
     let (found, mut machines) = built(&sized(2000));
     // All of the first zone's are out of date: they go first, and the other two zones share the rest.
-    let is_worker = |machine: &&mut Machine| machine.group == "workers";
+    let is_worker = |machine: &&mut FoundInstance| machine.group == "workers";
     machines.iter_mut().filter(is_worker).step_by(3).for_each(|machine| machine.config_hash = None);
     let plan = try_plan(&sized(30), Inventory::new(found, machines.clone())).unwrap();
     let leaving: BTreeSet<&String> = plan.groups[0].remove.iter().collect();

@@ -64,7 +64,7 @@ fn id_of(key: &Key) -> String {
 }
 
 /// The account after the spec was applied to an empty one, each group at its minimum.
-fn built(text: &str) -> (Vec<Found>, Vec<Machine>) {
+fn built(text: &str) -> (Vec<Found>, Vec<FoundInstance>) {
     let (plan, mut found, mut machines) = (fresh(text), Vec::new(), Vec::new());
     for change in &plan.changes {
         let Desired { mut resource, tags } = change.wanted().unwrap().clone();
@@ -72,7 +72,7 @@ fn built(text: &str) -> (Vec<Found>, Vec<Machine>) {
             let name = &change.key.name;
             let launched = &wanted::<resource::LaunchTemplate>(&plan, name).instance_tags;
             group.members = (0..group.min_size).map(|number| format!("i-{name}-{number}")).collect();
-            machines.extend(group.members.iter().zip(group.subnets.iter().cycle()).map(|(id, subnet)| Machine {
+            machines.extend(group.members.iter().zip(group.subnets.iter().cycle()).map(|(id, subnet)| FoundInstance {
                 id: id.clone(),
                 group: name.clone(),
                 role: launched[tags::ROLE].parse::<Role>().ok(),

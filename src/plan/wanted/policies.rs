@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Inputs;
-use crate::layout::tags;
+use crate::layout::{keys, tags};
 use crate::model::{NetworkPlugin, Role};
 use crate::plan::names::partition;
 
@@ -74,12 +74,13 @@ impl Policy<'_> {
         let Some(store) = &self.inputs.store else { return };
         let partition = self.partition;
         let objects =
-            |keys: &[&str]| keys.iter().map(|key| format!("arn:{partition}:s3:::{store}/{key}")).collect_vec();
-        let config = format!("config/{}/*", role.slug());
-        let mut readable = vec!["agent/*", &config, "trust.json"];
+            |keys: &[String]| keys.iter().map(|key| format!("arn:{partition}:s3:::{store}/{key}")).collect_vec();
+        let all_in = |folder: &str| format!("{folder}*");
+        let mut readable =
+            vec![all_in(keys::AGENTS), format!("{}{}/*", keys::CONFIGS, role.slug()), keys::TRUST.into()];
         if role == Role::Master {
-            let writable = ["etcd/*", "health/*"];
-            readable.extend(["live.json", "pki/*"].into_iter().chain(writable));
+            let writable = [keys::ETCD_MEMBERS, keys::HEALTH].map(all_in);
+            readable.extend([keys::LIVE, "pki/*"].map(String::from).into_iter().chain(writable.clone()));
             self.allow("s3", "DeleteObject PutObject", &objects(&writable), None);
             // Without the right to list, S3 reports a missing key as forbidden.
             let (bucket, prefix) = store.split_once('/').unwrap_or((store, ""));

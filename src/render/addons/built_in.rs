@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{CLUSTER_CONFIG_MAP, DIRECTORY_CONFIG_MAP, WORKER_LABEL, has_pod_network, parse};
+use super::{has_pod_network, parse};
 use crate::diagnostics::Diagnostics;
+use crate::layout::addons::{CLUSTER_CONFIG_MAP, DIRECTORY_CONFIG_MAP, WORKER_LABEL};
 use crate::model::{Aws, Cluster, Group, PatchTarget, PodNetworkAccess, Role, Taint, Version};
 use crate::render::{kube_proxy, patch, versions};
 use crate::{layout, templates};

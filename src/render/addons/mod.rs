@@ -8,22 +8,9 @@ use serde_json::Value;
 
 use crate::diagnostics::Diagnostics;
 use crate::files::File;
+use crate::layout::addons::ADDON_LABEL;
 use crate::model::{Addon, Cluster, PodNetworkAccess, Role, Version};
 use crate::{layout, yaml};
-
-/// On a new worker until other machines can reach its pods. The prefix tells Cluster Autoscaler to wait for it too.
-pub const ROUTES_TAINT: &str = "startup-taint.cluster-autoscaler.kubernetes.io/keelson-pod-routes";
-/// On every applied object, with its add-on's name.
-pub const ADDON_LABEL: &str = "keelson.io/addon";
-pub const API_SERVER_LABEL: &str = "node-role.kubernetes.io/api-server";
-pub const WORKER_LABEL: &str = "node-role.kubernetes.io/node";
-
-/// In `kube-system`. Holds the cluster's `id`, which the manifests cannot know when they are rendered.
-pub const CLUSTER_CONFIG_MAP: &str = "keelson-cluster";
-/// In `kube-system`. Its `failures` has a line for each object that could not be applied.
-pub const STATUS_CONFIG_MAP: &str = "keelson-addons";
-/// In `kube-system`. Lists the machines for the agents.
-pub const DIRECTORY_CONFIG_MAP: &str = "keelson-machines";
 
 pub fn has_pod_network(access: PodNetworkAccess, role: Role) -> bool {
     role == Role::Node || (role.serves_api() && access == PodNetworkAccess::Direct)

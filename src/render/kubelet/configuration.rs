@@ -8,7 +8,7 @@ use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
 use crate::model::{FlagChange, NetworkPlugin, PatchTarget, Role, Taint};
 use crate::render::template::Document;
-use crate::render::{Context, addons, flags, machine, patch};
+use crate::render::{Context, flags, patch};
 
 pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
     let network = &context.cluster.network;
@@ -28,7 +28,7 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
         "healthzBindAddress": "127.0.0.1",
         "healthzPort": 10248,
         "readOnlyPort": 0,
-        "resolvConf": machine::paths::RESOLVER,
+        "resolvConf": layout::paths::RESOLVER,
         "staticPodPath": layout::MANIFESTS_DIR,
         "tlsCertFile": pki::KUBELET_SERVER.cert,
         "tlsPrivateKeyFile": pki::KUBELET_SERVER.key,
@@ -60,7 +60,7 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
 fn add_taints(body: &mut Value, context: &Context, found: &mut Diagnostics) {
     let mut taints = context.group.all_taints();
     if context.group.role == Role::Node && context.cluster.network.plugin == NetworkPlugin::Kubenet {
-        taints.push(Taint { key: addons::ROUTES_TAINT.into(), value: None, effect: "NoSchedule".into() });
+        taints.push(Taint { key: layout::addons::ROUTES_TAINT.into(), value: None, effect: "NoSchedule".into() });
     }
     for edit in context.group.kubelet.extra_args.iter().filter(|edit| flags::canonical(&edit.name) == TAINTS_FLAG) {
         let (FlagChange::Set(list) | FlagChange::Append(list)) = &edit.change else { continue };

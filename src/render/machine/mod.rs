@@ -2,7 +2,6 @@
 //! the user's hooks and files.
 
 mod containerd;
-pub mod paths;
 mod units;
 mod user_data;
 pub mod versions;
@@ -12,6 +11,7 @@ use itertools::Itertools;
 pub use self::units::mount_unit;
 pub use self::user_data::{UserData, user_data};
 use crate::files::File;
+use crate::layout::paths;
 use crate::model::{Cluster, Group};
 
 /// The same for every machine of the group: none of these files holds an address.

@@ -7,11 +7,10 @@ use base64::Engine;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::paths;
 use crate::files::sha256_hex;
-use crate::layout;
+use crate::layout::{self, keys, paths};
+use crate::location::Location;
 use crate::model::{Role, UserDataPart};
-use crate::state::{ClusterState, Location};
 use crate::templates::fill;
 
 /// EC2's limit, before base64.
@@ -53,9 +52,9 @@ fn script(data: &UserData<'_>) -> Result<String> {
         "region": shlex::try_quote(data.region)?,
         "bucket": shlex::try_quote(&bucket)?,
         "store": store,
-        "agent_key": shlex::try_quote(&key(ClusterState::agent_key(data.agent_hash)))?,
+        "agent_key": shlex::try_quote(&key(keys::agent(data.agent_hash)))?,
         "agent_hash": data.agent_hash,
-        "config_key": shlex::try_quote(&key(ClusterState::config_key(data.role, data.config_hash)))?,
+        "config_key": shlex::try_quote(&key(keys::config(&data.role.slug(), data.config_hash)))?,
         "config_hash": data.config_hash,
         "directories": format!("{} {}", folder(layout::AGENT_BINARY), folder(paths::GROUP_CONFIG)),
         "agent": layout::AGENT_BINARY,

@@ -2,9 +2,9 @@
 
 use super::gate::Purpose;
 use super::step::{Action, Step};
-use super::world::{Group, Machine};
 use super::{Decision, Goal};
-use crate::aws::fleet::{Growth, Phase};
+use crate::fleet::{Growth, Phase};
+use crate::roll::world::{Group, Machine};
 
 impl Decision<'_> {
     /// `None` when the group is finished.
@@ -30,7 +30,7 @@ impl Decision<'_> {
         let broken: Vec<&Machine> =
             old.iter().copied().filter(|machine| self.memory.is_broken(machine, self.now)).take(at_once).collect();
         if let Some(first) = broken.first() {
-            let held = self.gate(&[group], Purpose::Mend).or_else(|| self.consent(first));
+            let held = self.gate(&[group], Purpose::Repair).or_else(|| self.consent(first));
             return held.or_else(|| Some(begin(&old, &broken)));
         }
 
@@ -85,7 +85,7 @@ fn next_batch(group: &Group, old: &[&Machine], at_once: usize) -> Step {
     let room = available.saturating_sub(floor);
     if room == 0 {
         return Step::Stop(format!(
-            "{} has {available} ready machines and must keep {floor}, so no more can go; mend the others, or raise maxUnavailable",
+            "{} has {available} ready machines and must keep {floor}, so no more can go; repair the others, or raise maxUnavailable",
             group.name
         ));
     }

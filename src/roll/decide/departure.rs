@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use super::memory::Departure;
 use super::step::{Action, Reason, Step, Wait};
-use super::world::{Api, Group, Machine, Pod, Targets};
 use super::{Decision, Goal, span};
-use crate::aws::fleet::{Growth, Phase};
+use crate::fleet::{Growth, Phase};
 use crate::model::Role;
+use crate::roll::drain::{DrainStep, Pending};
+use crate::roll::world::{Api, Group, Machine, Targets};
 
-/// How long a load balancer's last API server waits to be relieved before it is retired.
-const RELIEF: Duration = Duration::from_mins(2);
+/// How long a load balancer's last API server waits for another to turn healthy before it is retired.
+const SUCCESSOR_TIMEOUT: Duration = Duration::from_mins(2);
 /// The longest deregistration delay that AWS allows a target group.
 const LONGEST_DEREGISTRATION: Duration = Duration::from_hours(1);
 
@@ -81,7 +82,7 @@ impl Decision<'_> {
         }
         let retiring = self.options.goal == Goal::Retire;
         if registered && retiring && machine.last_target {
-            if self.now < drained + delay + RELIEF {
+            if self.now < drained + delay + SUCCESSOR_TIMEOUT {
                 return Ok(Need::wait(
                     Reason::LoadBalancer,
                     format!("{id} is its load balancer's last healthy API server"),
@@ -90,7 +91,7 @@ impl Decision<'_> {
             self.warnings.push(format!("retiring {id} leaves a load balancer without a healthy API server"));
         }
         if registered || machine.targets == Targets::Draining {
-            if self.now >= drained + delay + RELIEF + LONGEST_DEREGISTRATION {
+            if self.now >= drained + delay + SUCCESSOR_TIMEOUT + LONGEST_DEREGISTRATION {
                 return Err(format!("{id} did not leave its target groups within {}", span(LONGEST_DEREGISTRATION)));
             }
             if registered {
@@ -118,45 +119,11 @@ impl Decision<'_> {
             }
             return Some(Need::wait(Reason::Drain, cause.clone()));
         }
-        let node = machine.node.as_ref()?;
-        let Some(pods) = node.pods.as_ref().filter(|_| node.cordoned) else {
-            let wait = Some((Reason::Drain, format!("{} is not cordoned yet", machine.id)));
-            return Some(Need { action: Some(Action::Cordon(machine.id.clone())), wait });
-        };
-        let first = departure.first_pods.get_or_insert_with(|| pods.iter().map(|pod| pod.uid.clone()).collect());
-        let left: Vec<&Pod> = pods
-            .iter()
-            // A pod that tolerates the cordon may come back for ever.
-            .filter(|pod| !pod.tolerates_cordon || first.contains(&pod.uid))
-            // A dead kubelet never confirms that a pod has stopped.
-            .filter(|pod| node.ready || !pod.terminating)
-            .collect();
-        if left.is_empty() {
-            return None;
-        }
-        let running: Vec<Pod> = left.iter().filter(|pod| !pod.terminating).map(|&pod| pod.clone()).collect();
-        Some(Need {
-            wait: Some((Reason::Drain, describe(&left, departure))),
-            action: (!running.is_empty()).then(|| Action::Evict { machine: machine.id.clone(), pods: running }),
-        })
+        let Pending { step, obstacle } = departure.drain.next(&machine.id, machine.node.as_ref()?)?;
+        let action = step.map(|step| match step {
+            DrainStep::Cordon => Action::Cordon(machine.id.clone()),
+            DrainStep::Evict(pods) => Action::Evict { machine: machine.id.clone(), pods },
+        });
+        Some(Need { action, wait: Some((Reason::Drain, obstacle)) })
     }
-}
-
-/// Names the pods that hold up a drain, those whose eviction was refused first.
-fn describe(pods: &[&Pod], departure: &Departure) -> String {
-    const SHOWN: usize = 3;
-    let mut states: Vec<(bool, String)> = pods
-        .iter()
-        .map(|pod| match departure.refusals.get(&pod.uid) {
-            _ if pod.terminating => (true, format!("pod {pod} is stopping")),
-            Some(cause) => (false, format!("pod {pod} cannot be evicted: {cause}")),
-            None => (true, format!("pod {pod} is to be evicted")),
-        })
-        .collect();
-    states.sort();
-    let mut parts: Vec<String> = states.into_iter().take(SHOWN).map(|(_, state)| state).collect();
-    if pods.len() > SHOWN {
-        parts.push(format!("and {} more", pods.len() - SHOWN));
-    }
-    parts.join("; ")
 }

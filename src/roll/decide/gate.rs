@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use super::step::{self, Reason, Step, Wait};
-use super::world::{Api, Group, Problem};
 use super::{Decision, Goal, span};
-use crate::aws::fleet::{Phase, shortage};
+use crate::fleet::{Phase, shortage};
 use crate::model::Role;
+use crate::roll::world::{Api, Group, Problem};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
     /// Go on to disturb working machines, or finish.
     Proceed,
     /// Replace a broken machine. What the replacement may cure does not count against it.
-    Mend,
+    Repair,
 }
 
 impl Decision<'_> {
@@ -127,8 +127,8 @@ impl Decision<'_> {
         match (rolled.role, group.role) {
             // The API tier's turn comes after the Masters', and it may be broken for the same reason.
             (Role::Master, Role::ApiServer) => !outdated,
-            (Role::Master, Role::Master) => !(outdated && purpose == Purpose::Mend),
-            _ if group.name == rolled.name => !(outdated && purpose == Purpose::Mend),
+            (Role::Master, Role::Master) => !(outdated && purpose == Purpose::Repair),
+            _ if group.name == rolled.name => !(outdated && purpose == Purpose::Repair),
             (Role::ApiServer, Role::ApiServer) => !outdated,
             _ => group.role.serves_api(),
         }

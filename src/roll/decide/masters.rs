@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use super::gate::Purpose;
 use super::step::{self, Action, Step, Wait};
-use super::world::{Api, Group, Machine};
 use super::{Decision, Standing};
-use crate::aws::fleet::Phase;
+use crate::fleet::Phase;
 use crate::model::Role;
+use crate::roll::world::{Api, Group, Machine};
 
-/// How long to await good news of a member whose machine is not being replaced.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// How long to wait for an unhealthy member whose machine is not being replaced.
+const QUORUM_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl<'a> Decision<'a> {
     /// `None` when the Masters are finished.
@@ -20,7 +20,7 @@ impl<'a> Decision<'a> {
             // The guard holds until the very termination, or the departure is called off.
             if self.objections(group).is_empty() {
                 if let Some(step) = self.depart(group) {
-                    self.memory.last_hope = self.now;
+                    self.memory.last_quorum_progress = self.now;
                     return Some(step);
                 }
             } else {
@@ -39,13 +39,13 @@ impl<'a> Decision<'a> {
         if !objections.is_empty() {
             return Some(self.await_quorum(group, machine, objections));
         }
-        self.memory.last_hope = self.now;
+        self.memory.last_quorum_progress = self.now;
         groups.sort_by_key(|other| other.name != group.name);
-        // Nothing may stand in the way of mending a member that is down.
+        // Nothing may stand in the way of repairing a member that is down.
         let held = if self.memory.evidence.has_down_member(group, self.now) {
             None
         } else if standing <= Standing::Silent || self.memory.is_broken(machine, self.now) {
-            self.gate(&groups, Purpose::Mend)
+            self.gate(&groups, Purpose::Repair)
         } else if machine.phase == Phase::Detached {
             // Its successor cannot start while it holds the volume.
             None
@@ -83,15 +83,15 @@ impl<'a> Decision<'a> {
     fn await_quorum(&mut self, group: &Group, machine: &Machine, objections: Vec<Wait>) -> Step {
         let timeout = self.options.validation_timeout;
         if objections.iter().any(|wait| self.memory.evidence.is_returning(&wait.group)) {
-            self.memory.last_hope = self.now;
+            self.memory.last_quorum_progress = self.now;
         }
-        let quiet_since = self.memory.last_hope.max(self.memory.last_progress);
-        if !self.overdue(timeout) && self.now < quiet_since + PATIENCE {
+        let quiet_since = self.memory.last_quorum_progress.max(self.memory.last_progress);
+        if !self.overdue(timeout) && self.now < quiet_since + QUORUM_TIMEOUT {
             return Step::wait(objections);
         }
         Step::Stop(format!(
             "refusing to replace {} ({}), which could cost etcd its quorum:{}\n\
-             Mend that Master first; `--force --instance-group {}` replaces it.",
+             Repair that Master first; `--force --instance-group {}` replaces it.",
             group.name,
             machine.id,
             step::list(&objections),

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use super::quorum::Evidence;
 use super::step::Action;
-use super::world::{Api, Machine, World};
-use crate::aws::fleet::{Growth, Phase};
+use crate::fleet::{Growth, Phase};
+use crate::roll::drain::Drain;
+use crate::roll::world::{Api, Machine, World};
 
 /// How long a machine must be unready to count as broken, not as starting or restarting.
 const BROKEN_AFTER: Duration = Duration::from_secs(30);
@@ -25,7 +26,7 @@ pub struct Memory {
     /// Deadlines run from here.
     pub(super) last_progress: Duration,
     /// When the quorum guard last passed, or had a new Master to wait for.
-    pub(super) last_hope: Duration,
+    pub(super) last_quorum_progress: Duration,
     pub(super) last_termination: Option<Duration>,
     pub(super) passes: Passes,
     pub(super) approved: Option<String>,
@@ -45,9 +46,7 @@ pub(super) struct Departure {
     pub drained: Option<Duration>,
     /// The drain timed out, and the operator asked to go on in that case.
     pub drain_waived: bool,
-    pub first_pods: Option<BTreeSet<String>>,
-    /// Why the API refused to evict a pod, by the pod's uid.
-    pub refusals: BTreeMap<String, String>,
+    pub drain: Drain,
 }
 
 /// Counts consecutive observations that validated.
@@ -172,7 +171,7 @@ impl Memory {
     /// Notes why the API would not evict a pod, for the messages.
     pub fn record_refusal(&mut self, machine: &str, pod_uid: &str, cause: String) {
         if let Some(departure) = self.departures.get_mut(machine) {
-            departure.refusals.insert(pod_uid.to_owned(), cause);
+            departure.drain.record_refusal(pod_uid, cause);
         }
     }
 

@@ -14,18 +14,16 @@ mod quorum;
 #[cfg(test)]
 mod simulation;
 mod step;
-pub mod world;
 
 use std::time::Duration;
 
+use super::world::{self, Api, Group, Machine, World};
+use crate::fleet::Phase;
+use crate::model::Role;
 pub use memory::Memory;
 pub use options::{Goal, Options};
 pub use quorum::Standing;
 pub use step::{Action, Reason, Step, Wait};
-use world::{Api, Group, Machine, World};
-
-use crate::aws::fleet::Phase;
-use crate::model::Role;
 
 /// Decides what to do next. `now` is the time since the roll began, when the observation started.
 pub fn next_step(world: &mut World, options: &Options, memory: &mut Memory, now: Duration) -> Step {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::step::{Reason, Wait};
-use super::world::{Api, Group, JUST_WRITTEN, MemberId, MemberReport, Report, World};
-use crate::aws::fleet::Phase;
+use crate::fleet::Phase;
+use crate::roll::world::{Api, Group, JUST_WRITTEN, MemberId, MemberReport, Report, World};
 
 /// A report is evidence for this long after it was written. Masters write one every few seconds.
 const FRESH_FOR: Duration = Duration::from_secs(15);
@@ -21,7 +21,7 @@ enum State {
         /// No peer can reach it.
         unreachable: bool,
         /// It runs, and cannot reach some peer.
-        deserted: bool,
+        missing_peers: bool,
     },
     Unknown(&'static str),
 }
@@ -151,9 +151,9 @@ impl Evidence {
     }
 
     fn is_down(&self, member: &MemberId, now: Duration) -> bool {
-        let State::Down { since, deserted, .. } = self.states[member] else { return false };
+        let State::Down { since, missing_peers, .. } = self.states[member] else { return false };
         // Peers that have just died go first, and that shows only once their last reports are stale.
-        now >= since + DOWN_AFTER + if deserted { FRESH_FOR } else { Duration::ZERO }
+        now >= since + DOWN_AFTER + if missing_peers { FRESH_FOR } else { Duration::ZERO }
     }
 }
 
@@ -201,8 +201,8 @@ fn judge(group: &Group, member: &MemberId, fresh: &[(&Group, &Report)], since: D
     let doubts = peers.iter().filter(|peer| peer.unreachable_peers.contains(&member.name)).count();
     let unreachable = doubts > 0 && doubts == peers.len();
     let own = views(true).pop();
-    let deserted = own.is_some_and(|own| !own.unreachable_peers.is_empty()) && !unreachable;
-    let down = |cause: &str| State::Down { cause: cause.to_owned(), since, unreachable, deserted };
+    let missing_peers = own.is_some_and(|own| !own.unreachable_peers.is_empty()) && !unreachable;
+    let down = |cause: &str| State::Down { cause: cause.to_owned(), since, unreachable, missing_peers };
     match own.map(|own| &own.failure) {
         Some(Some(failure)) => down(failure),
         Some(None) if doubts > 0 => State::Unknown("it reports health, but a peer cannot reach it"),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::world::Pod;
+use crate::roll::world::Pod;
 
 #[derive(Debug)]
 pub enum Step {

@@ -1,4 +1,4 @@
-"""The lab's only door to moto's internals: reads its state, and mends where it is unlike AWS.
+"""The lab's only door to moto's internals: reads its state, and corrects it where it is unlike AWS.
 
 Call everything here with the server's lock held.
 """

@@ -19,7 +19,7 @@ def run(lab: Lab) -> None:
     workloads.await_ready(lab, "web", 2)
     cluster.await_endpoints()
     (lost,) = cluster.cloud.machines("master-b")
-    for check in (_lose_power, _check_validation, _check_refusals, _mend):
+    for check in (_lose_power, _check_validation, _check_refusals, _repair):
         with separately():
             check(cluster, lost)
     _kill_a_roll(cluster)
@@ -52,7 +52,7 @@ def _check_refusals(cluster: Cluster, lost: InstanceMachine) -> None:
         say(f"refused: {refusal.stderr.strip().splitlines()[0]}")
 
 
-def _mend(cluster: Cluster, lost: InstanceMachine) -> None:
+def _repair(cluster: Cluster, lost: InstanceMachine) -> None:
     before = cluster.ids()
     cluster.roll("--force", "--instance-group", lost.instance.group)
     expect_equal("replaced", before - cluster.ids(), {lost.id})

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-use crate::aws::fleet::{Growth, Phase};
+use crate::fleet::{Growth, Phase};
 use crate::model::Role;
-use crate::roll::decide::world::{Limits, Targets};
+use crate::roll::world::{Limits, Targets};
 
 pub const NEVER: u64 = u64::MAX / 2;
 

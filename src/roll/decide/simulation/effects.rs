@@ -1,10 +1,10 @@
 //! What each action does to the model, and the invariants that it must respect.
 
 use super::cloud::{Cloud, Machine, index};
-use crate::aws::fleet::{Growth, Phase};
+use crate::fleet::{Growth, Phase};
 use crate::model::Role;
-use crate::roll::decide::world::Targets;
 use crate::roll::decide::{Action, Memory};
+use crate::roll::world::Targets;
 
 /// No guard can know of a crash before the next report.
 const UNREPORTED_SECONDS: u64 = 3;
@@ -86,10 +86,10 @@ impl Cloud {
     }
 
     fn is_drained(&self, machine: &Machine) -> bool {
-        let mending = self.groups[machine.group].role == Role::Master && !(self.works(machine) && self.has_quorum());
+        let repairing = self.groups[machine.group].role == Role::Master && !(self.works(machine) && self.has_quorum());
         let Some(node) = machine.node.as_ref().filter(|_| !self.cloud_only) else { return true };
         let stopped = node.pods.iter().all(|pod| pod.stops_at.is_some() && !self.works(machine));
-        node.cordoned && stopped || mending && !self.api_answers()
+        node.cordoned && stopped || repairing && !self.api_answers()
     }
 
     pub fn apply(&mut self, action: &Action, memory: &mut Memory) {

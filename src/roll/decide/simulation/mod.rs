@@ -12,7 +12,7 @@ use effects::{BUDGET, Violation};
 use run::{End, Faults, Run};
 use view::LAUNCH_FAILURE;
 
-use super::world::World;
+use crate::roll::world::World;
 
 /// What a finished roll must leave.
 #[track_caller]

@@ -7,8 +7,8 @@ use fastrand::Rng;
 use super::cloud::{Cloud, NEVER};
 use super::effects::Violation;
 use crate::model::Role;
-use crate::roll::decide::world::World;
 use crate::roll::decide::{Action, Memory, Options, Step, next_step};
+use crate::roll::world::World;
 
 const LONGEST_ROLL_SECONDS: u64 = 5_000;
 

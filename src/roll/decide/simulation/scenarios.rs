@@ -81,7 +81,7 @@ fn a_master_whose_member_is_down_goes_first() {
 }
 
 #[test]
-fn a_cluster_without_quorum_is_mended_before_its_working_master_goes() {
+fn a_cluster_without_quorum_is_repaired_before_its_working_master_goes() {
     for mut run in runs(three_masters) {
         run.cloud.machines[1].lost_power_at = 0;
         run.cloud.machines[2].lost_power_at = 0;

@@ -1,9 +1,9 @@
 //! What a roll would observe of the model.
 
 use super::cloud::{Cloud, Machine, Node, Report, id};
-use crate::aws::fleet::Phase;
+use crate::fleet::Phase;
 use crate::model::Role;
-use crate::roll::decide::world::{self, Api, MemberId, MemberReport, Problem, World};
+use crate::roll::world::{self, Api, MemberId, MemberReport, Problem, World};
 
 pub const LAUNCH_FAILURE: &str = "AWS says: no capacity in the zone";
 

@@ -1,0 +1,22 @@
+//! The arguments of every command that asks about a running cluster.
+
+use anyhow::Result;
+
+use super::target::Target;
+use crate::ops::Running;
+use crate::ui::Format;
+
+#[derive(clap::Args)]
+pub struct Query {
+    /// The cluster, in place of --name
+    cluster: Option<String>,
+    /// How to print the result
+    #[arg(short, long, value_name = "FORMAT", value_enum, default_value_t)]
+    pub output: Format,
+}
+
+impl Query {
+    pub async fn open(&self, target: &Target) -> Result<Running> {
+        Running::open(target.open(self.cluster.as_deref()).await?).await
+    }
+}

@@ -1,0 +1,5 @@
+//! Talking to etcd.
+
+mod client;
+
+pub use client::{ANSWER_TIME, Client};

@@ -1,0 +1,121 @@
+//! A cluster's Auto Scaling groups and instances as plain data, which rolls and validation decide on.
+
+use std::net::IpAddr;
+
+use jiff::Timestamp;
+
+use crate::model::{Role, Version};
+use crate::pki::MACHINE_LIFETIME;
+
+#[derive(Clone, Debug, Default)]
+pub struct Fleet {
+    /// In the order of a roll.
+    pub groups: Vec<ScalingGroup>,
+    /// In the order of a roll. Terminated instances are left out.
+    pub instances: Vec<Instance>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ScalingGroup {
+    /// Its name in AWS.
+    pub name: String,
+    /// The instance group's name.
+    pub group: String,
+    pub role: Role,
+    pub min: usize,
+    pub max: usize,
+    pub desired: usize,
+    pub target_groups: Vec<String>,
+    /// It has a target group or a Classic load balancer.
+    pub load_balanced: bool,
+    pub template_id: Option<String>,
+    /// The configuration that a new instance would get.
+    pub config_hash: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub id: String,
+    pub group: String,
+    pub role: Role,
+    pub address: Option<IpAddr>,
+    pub launched: Timestamp,
+    pub config_hash: Option<String>,
+    pub version: Option<Version>,
+    pub phase: Phase,
+    pub growth: Growth,
+    /// Names the `--force` roll that marked it for replacement.
+    pub forced: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Launching,
+    InService,
+    /// Stopped, or on standby.
+    Idle,
+    /// Running outside its Auto Scaling group.
+    Detached,
+    Terminating,
+}
+
+/// Whether a roll has raised the group's capacity to replace this instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Growth {
+    None,
+    /// To this capacity, which may not have been set yet.
+    Requested(usize),
+    Granted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TargetState {
+    Healthy,
+    /// Registered, but not passing its checks yet or any more.
+    Unhealthy,
+    /// Registered where no load balancer checks it.
+    Unchecked,
+    Draining,
+}
+
+impl Instance {
+    /// A machine gets its certificates as it first boots.
+    pub fn certificates_expire(&self) -> Option<Timestamp> {
+        self.role.runs_kubelet().then(|| self.launched + MACHINE_LIFETIME)
+    }
+}
+
+impl Phase {
+    /// Completes "the instance is …", unless it is running.
+    pub fn not_running(self) -> Option<&'static str> {
+        match self {
+            Self::Launching => Some("launching"),
+            Self::Idle => Some("stopped or on standby"),
+            Self::Terminating => Some("terminating"),
+            Self::InService | Self::Detached => None,
+        }
+    }
+}
+
+/// Says that a group lacks machines.
+pub fn shortage(group: &str, present: usize, wanted: usize, launch_failure: Option<&str>) -> String {
+    format!(
+        "{group} has {present} of {wanted} machines: {}",
+        launch_failure.unwrap_or("AWS has yet to launch the rest")
+    )
+}
+
+impl Fleet {
+    pub fn group(&self, name: &str) -> Option<&ScalingGroup> {
+        self.groups.iter().find(|group| group.group == name)
+    }
+
+    pub fn instance(&self, id: &str) -> Option<&Instance> {
+        self.instances.iter().find(|instance| instance.id == id)
+    }
+
+    /// The instances that are not on their way down.
+    pub fn live(&self) -> impl Iterator<Item = &Instance> {
+        self.instances.iter().filter(|instance| instance.phase != Phase::Terminating)
+    }
+}

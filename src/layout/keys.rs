@@ -1,0 +1,30 @@
+//! Where each record lies in a cluster's folder of the store.
+
+pub const SPEC: &str = "cluster.json";
+pub const APPLIED: &str = "applied.json";
+pub const LIVE: &str = "live.json";
+pub const LOCK: &str = "lock.json";
+pub const TRUST: &str = "trust.json";
+pub const AUTHORITIES: &str = "pki/authorities.json";
+
+pub const AGENTS: &str = "agent/";
+pub const CONFIGS: &str = "config/";
+pub const HEALTH: &str = "health/";
+pub const ETCD_MEMBERS: &str = "etcd/";
+
+pub fn agent(hash: &str) -> String {
+    format!("{AGENTS}{hash}")
+}
+
+/// By role, so that a machine may read only its own role's.
+pub fn config(role: &str, hash: &str) -> String {
+    format!("{CONFIGS}{role}/{hash}.json")
+}
+
+pub fn health(group: &str) -> String {
+    format!("{HEALTH}{group}.json")
+}
+
+pub fn etcd_member(cluster: &str, member: &str) -> String {
+    format!("{ETCD_MEMBERS}{cluster}/{member}.json")
+}

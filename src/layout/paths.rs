@@ -1,0 +1,31 @@
+//! Where a machine keeps what only the bootstrap and the agent need to find.
+
+pub const UNITS_DIR: &str = "/etc/systemd/system";
+pub const SYSCTLS: &str = "/etc/sysctl.d/99-keelson.conf";
+pub const CONTAINERD_DIR: &str = "/etc/containerd";
+/// containerd fills this in with the node's pod range and writes `CNI_GENERATED`, unless it has a network already.
+pub const CNI_TEMPLATE: &str = "/etc/containerd/cni-bridge.template";
+pub const CNI_GENERATED: &str = "/etc/cni/net.d/10-containerd-net.conflist";
+/// A link to the name servers that pods can reach, for the kubelet.
+pub const RESOLVER: &str = "/etc/kubernetes/resolv.conf";
+/// The kubelet's flags that only the instance itself can know.
+pub const KUBELET_CLOUD_ENV: &str = "/var/lib/kubelet/cloud.env";
+/// The group's configuration, as user data fetched it.
+pub const GROUP_CONFIG: &str = "/etc/keelson/group.json";
+/// Who this machine is and what it runs, for the agent.
+pub const MACHINE: &str = "/etc/keelson/machine.json";
+/// The region, the store and the AWS endpoints, for keelson's units.
+pub const ENVIRONMENT: &str = "/etc/keelson/environment";
+/// Exists once a bootstrap has run to its end.
+pub const FINISHED: &str = "/var/lib/keelson/bootstrapped";
+/// Exists from the start of an orderly shutdown.
+pub const LEAVING: &str = "/run/keelson-leaving";
+
+pub const CONTAINERD_UNIT: &str = "containerd.service";
+pub const KUBELET_UNIT: &str = "kubelet.service";
+pub const AGENT_UNIT: &str = "keelson-agent.service";
+pub const LEAVE_UNIT: &str = "keelson-leave.service";
+
+pub fn unit(name: &str) -> String {
+    format!("{UNITS_DIR}/{name}")
+}

@@ -1,0 +1,13 @@
+//! The operator's operations. Each observes, asks `plan`, `roll` or `validate`, and acts.
+
+pub mod delete;
+mod hosts;
+pub mod leaders;
+mod observer;
+pub mod roll;
+mod running;
+pub mod stored;
+pub mod update;
+
+pub use observer::Observer;
+pub use running::Running;

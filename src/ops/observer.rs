@@ -1,0 +1,165 @@
+//! Reads the API, and makes a snapshot of that and of the machines.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow};
+use futures::future::try_join_all;
+use itertools::Itertools;
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::Pod;
+use serde_json::Value;
+
+use super::hosts;
+use crate::config::Health;
+use crate::fleet::{Fleet, Instance, Phase};
+use crate::kube::{self, endpoints};
+use crate::layout::addons::STATUS_CONFIG_MAP;
+use crate::model::Cluster;
+use crate::pki::Authorities;
+use crate::render::addons;
+use crate::state::ClusterState;
+use crate::validate::{ExpectedGroup, ExpectedMember, Kubernetes, ObservedMachine, Snapshot, Workload};
+
+pub struct Observer {
+    pub client: kube::Client,
+    pub(super) authorities: Authorities,
+    authority_expires: Timestamp,
+    workloads: Vec<Workload>,
+    reads_api_services: bool,
+}
+
+impl Observer {
+    /// Dials nothing yet.
+    pub async fn new(state: &ClusterState, cluster: &Cluster) -> Result<Self> {
+        let (authorities, applied) = tokio::try_join!(state.authorities(), state.applied())?;
+        let unbuilt =
+            || anyhow!("{} has no load balancer yet\n  fix: run `keelson update cluster --yes`", cluster.name);
+        let address =
+            cluster.aws().map(|_| applied.and_then(|applied| applied.api_address).ok_or_else(unbuilt)).transpose()?;
+        Ok(Self {
+            client: kube::Client::of_admin(cluster, address.as_deref(), &authorities).await?,
+            authority_expires: authorities.expiry()?,
+            authorities,
+            workloads: expected_workloads(cluster).context("cannot read the add-ons")?,
+            reads_api_services: true,
+        })
+    }
+
+    /// For a roll, which polls and which no APIService holds up.
+    pub fn without_api_services(self) -> Self {
+        Self { reads_api_services: false, ..self }
+    }
+
+    pub async fn kubernetes(&self) -> Result<Kubernetes, String> {
+        Box::pin(self.read_api()).await.map_err(|error| format!("{error:#}"))
+    }
+
+    pub fn on_aws(
+        &self,
+        cluster: &Cluster,
+        fleet: &Fleet,
+        launch_failures: &BTreeMap<String, String>,
+        health: Vec<Health>,
+        kubernetes: Result<Kubernetes, String>,
+    ) -> Snapshot {
+        let groups = cluster.groups.iter().map(|group| {
+            let (expected, launch_failure) = match fleet.group(&group.name) {
+                Some(found) => (found.desired, launch_failures.get(&group.name).cloned()),
+                None => (
+                    group.machines().map_or(0, |machines| machines.min_size as usize),
+                    Some("its Auto Scaling group does not exist; `keelson update cluster --yes` creates it".to_owned()),
+                ),
+            };
+            ExpectedGroup { name: group.name.clone(), role: group.role, expected, launch_failure }
+        });
+        self.snapshot(cluster, groups.collect(), fleet.live().map(machine).collect(), Some(health), kubernetes)
+    }
+
+    pub(super) async fn on_hosts(&self, cluster: &Cluster) -> Result<Snapshot> {
+        let (kubernetes, machines) = tokio::join!(self.kubernetes(), hosts::machines(cluster, &self.authorities));
+        let groups = cluster.groups.iter().map(|group| ExpectedGroup {
+            name: group.name.clone(),
+            role: group.role,
+            expected: group.hosts().len(),
+            launch_failure: None,
+        });
+        Ok(self.snapshot(cluster, groups.collect(), machines?, None, kubernetes))
+    }
+
+    fn snapshot(
+        &self,
+        cluster: &Cluster,
+        groups: Vec<ExpectedGroup>,
+        machines: Vec<ObservedMachine>,
+        health: Option<Vec<Health>>,
+        kubernetes: Result<Kubernetes, String>,
+    ) -> Snapshot {
+        let members = cluster.etcd.clusters().iter().flat_map(|etcd| {
+            etcd.members.iter().map(|member| ExpectedMember {
+                cluster: etcd.kind,
+                name: member.name.clone(),
+                group: member.group.clone(),
+            })
+        });
+        Snapshot {
+            now: Timestamp::now(),
+            pod_access: cluster.network.pod_access,
+            groups,
+            members: members.collect(),
+            machines,
+            health,
+            authority_expires: self.authority_expires,
+            kubernetes,
+        }
+    }
+
+    async fn read_api(&self) -> Result<Kubernetes> {
+        let client = &self.client;
+        let (nodes, pods, workloads, record, slice, api_services) = tokio::try_join!(
+            client.nodes(),
+            client.list::<Pod>("/api/v1/namespaces/kube-system/pods", None),
+            try_join_all(self.workloads.iter().map(|workload| self.read_workload(workload))),
+            client.get::<Value>("/api/v1/namespaces/kube-system/configmaps", STATUS_CONFIG_MAP),
+            client.get::<Value>(endpoints::SLICES, endpoints::NAME),
+            self.read_api_services(),
+        )?;
+        let node_of = |pod: &Pod| pod.spec.as_ref().and_then(|spec| spec.node_name.clone()).unwrap_or_default();
+        Ok(Kubernetes {
+            nodes: nodes.into_iter().filter_map(|node| Some((node.metadata.name.clone()?, node))).collect(),
+            system_pods: pods.into_iter().into_group_map_by(node_of).into_iter().collect(),
+            workloads,
+            addon_failures: record.map(|record| record["data"]["failures"].as_str().unwrap_or_default().to_owned()),
+            endpoints: slice.as_ref().map(endpoints::addresses).unwrap_or_default(),
+            api_services,
+        })
+    }
+
+    async fn read_api_services(&self) -> Result<Vec<Value>> {
+        if !self.reads_api_services {
+            return Ok(Vec::new());
+        }
+        self.client.list("/apis/apiregistration.k8s.io/v1/apiservices", None).await
+    }
+
+    async fn read_workload(&self, workload: &Workload) -> Result<Workload> {
+        let path = format!("/apis/apps/v1/namespaces/{}/{}s", workload.namespace, workload.kind.to_lowercase());
+        Ok(Workload { found: self.client.get(&path, &workload.name).await?, ..workload.clone() })
+    }
+}
+
+fn machine(instance: &Instance) -> ObservedMachine {
+    ObservedMachine {
+        name: instance.id.clone(),
+        group: instance.group.clone(),
+        role: instance.role,
+        address: instance.address,
+        not_running: instance.phase.not_running(),
+        detached: instance.phase == Phase::Detached,
+        certificates_expire: instance.certificates_expire(),
+    }
+}
+
+fn expected_workloads(cluster: &Cluster) -> Result<Vec<Workload>> {
+    let objects = addons::objects(&addons::manifests(cluster, cluster.version)?)?;
+    Ok(objects.iter().filter_map(Workload::of).collect())
+}

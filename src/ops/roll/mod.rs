@@ -1,0 +1,13 @@
+//! A roll's loop: `observe` reads the world, `roll::next_step` decides, and `perform` acts.
+
+mod drive;
+mod observe;
+mod perform;
+mod progress;
+mod request;
+mod survey;
+
+pub use drive::retire;
+pub use progress::Output;
+pub use request::Roll;
+pub use survey::{plan, survey};

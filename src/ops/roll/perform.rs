@@ -1,0 +1,200 @@
+//! Carries out one action.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, TryStreamExt, stream};
+
+use super::observe::Observation;
+use super::progress::{Kind, Progress};
+use super::request::{Declined, Roll};
+use super::survey::workers_held;
+use crate::aws::fleet;
+use crate::fleet::{Fleet, Instance, Phase, ScalingGroup};
+use crate::kube;
+use crate::model::Role;
+use crate::ops::{Observer, update};
+use crate::roll::world::{Node, Pod, World};
+use crate::roll::{Action, Forced, Goal, Memory, Scope};
+use crate::wait::{Seen, Wait};
+
+const REQUESTS_AT_ONCE: usize = 8;
+
+pub struct Performer<'a> {
+    pub roll: &'a Roll<'a>,
+    pub scope: Scope,
+    pub unmarked: Option<Forced>,
+    /// The groups whose maximum a surge may have raised.
+    pub grown: BTreeSet<String>,
+    pub observer: Option<&'a Observer>,
+    pub memory: Memory,
+    pub progress: Progress<'a>,
+}
+
+impl<'a> Performer<'a> {
+    pub async fn perform(&mut self, action: &Action, seen: &mut Observation) -> Result<()> {
+        let clients = self.roll.clients;
+        if matches!(action, Action::Detach(_) | Action::Grow { .. } | Action::Begin(_)) {
+            self.mark_forced(&seen.fleet).await?;
+        }
+        match action {
+            Action::Ask(id) => self.ask(instance(&seen.fleet, id)?).await?,
+            Action::Taint(ids) => {
+                let client = self.kube()?;
+                stream::iter(ids)
+                    .map(|id| client.taint(id))
+                    .buffer_unordered(REQUESTS_AT_ONCE)
+                    .try_collect::<()>()
+                    .await?;
+                ids.iter().for_each(|id| self.progress.event(Kind::Taint, id, "tainted, so that new pods avoid it"));
+            }
+            Action::Detach(id) => {
+                fleet::detach(clients, group_of(&seen.fleet, id)?, id).await?;
+                self.progress.event(Kind::Surge, id, "detached, so that its replacement launches first");
+            }
+            Action::Grow { group, machines, size } => {
+                fleet::grow(clients, seen.fleet.group(group).context("its group has gone")?, machines, *size).await?;
+                machines.iter().for_each(|id| self.progress.event(Kind::Surge, id, "its replacement launches first"));
+            }
+            Action::Begin(id) => {
+                self.progress.event(Kind::Begin, id, "starting");
+                self.cordon(id, &mut seen.world).await?;
+            }
+            Action::Cordon(id) => self.cordon(id, &mut seen.world).await?,
+            Action::Evict { machine, pods } => self.evict(machine, pods).await?,
+            Action::Deregister(id) => {
+                for arn in &group_of(&seen.fleet, id)?.target_groups {
+                    fleet::deregister(clients, arn, id).await?;
+                }
+                self.progress.event(Kind::Deregister, id, "leaving its target groups");
+            }
+            Action::Register(id) => {
+                for arn in &group_of(&seen.fleet, id)?.target_groups {
+                    fleet::register(clients, arn, id).await?;
+                }
+                self.progress.event(Kind::Restore, id, "back in its target groups");
+            }
+            Action::Terminate { machine, shrink } => self.terminate(&mut seen.fleet, machine, *shrink).await?,
+            Action::DeleteNode(id) => {
+                self.kube()?.delete_node(id).await?;
+                // An API server serves on for a while, and may need its machine's pod network for that.
+                if !seen.fleet.instance(id).is_some_and(|instance| instance.role.serves_api()) {
+                    self.kube()?.delete_daemons_on(id).await?;
+                }
+                self.progress.event(Kind::DeleteNode, id, "node deleted");
+            }
+            Action::Unmark(id) => {
+                self.kube()?.unmark(id).await?;
+                self.progress.event(Kind::Restore, id, "taint and cordon removed");
+            }
+            Action::ReleaseWorkers => Box::pin(self.release_workers()).await?,
+            Action::Warn(message) => self.progress.warn(message),
+        }
+        Ok(())
+    }
+
+    /// The last writes of a roll that is done.
+    pub async fn close(&self, fleet: &Fleet) -> Result<()> {
+        for group in fleet.groups.iter().filter(|group| self.grown.contains(&group.group)) {
+            if let Some(wanted) = self.roll.cluster.group(&group.group).and_then(|group| group.machines()) {
+                fleet::restore_maximum(self.roll.clients, group, wanted.max_size as usize).await?;
+            }
+        }
+        // A mark on a machine that is still shutting down would make the next `--force` resume this roll.
+        let marked = fleet.instances.iter().filter(|instance| instance.forced.is_some());
+        let gone = marked.filter(|instance| instance.phase == Phase::Terminating).map(|instance| instance.id.clone());
+        fleet::force(self.roll.clients, &gone.collect::<Vec<_>>(), "finished").await
+    }
+
+    async fn mark_forced(&mut self, fleet: &Fleet) -> Result<()> {
+        if let Some(Forced { ids, mark }) = &mut self.unmarked {
+            ids.retain(|id| fleet.instance(id).is_some());
+            fleet::force(self.roll.clients, ids, mark).await?;
+        }
+        self.unmarked = None;
+        Ok(())
+    }
+
+    fn kube(&self) -> Result<&'a kube::Client> {
+        Ok(&self.observer.context("this roll does not use the Kubernetes API")?.client)
+    }
+
+    async fn ask(&mut self, instance: &Instance) -> Result<()> {
+        self.progress.waiting(&[]);
+        let answer = self.roll.ui.ask(format_args!("Replace {} ({})? [y/N]", instance.id, instance.group)).await?;
+        match answer.unwrap_or_default().to_lowercase().as_str() {
+            "y" | "yes" => Ok(()),
+            _ => Err(Declined.into()),
+        }
+    }
+
+    /// Also lists the node's pods, so that the drain can start without another observation.
+    async fn cordon(&mut self, id: &str, world: &mut World) -> Result<()> {
+        let Some(node) = world.node_mut(id) else { return Ok(()) };
+        self.kube()?.cordon(id).await?;
+        self.progress.event(Kind::Cordon, id, "cordoned");
+        let pods = Some(self.kube()?.pods_to_move(id).await?);
+        *node = Node { cordoned: true, cordoned_by_roll: true, pods, ..*node };
+        Ok(())
+    }
+
+    async fn evict(&mut self, id: &str, pods: &[Pod]) -> Result<()> {
+        for (pod, refusal) in self.kube()?.evict_all(pods).await {
+            match refusal {
+                Some(cause) => self.memory.record_refusal(id, &pod.uid, cause),
+                None => self.progress.event(Kind::Evict, id, &format!("evicted {pod}")),
+            }
+        }
+        Ok(())
+    }
+
+    async fn terminate(&mut self, fleet: &mut Fleet, id: &str, shrink: bool) -> Result<()> {
+        let instance = instance(fleet, id)?.clone();
+        if shrink && self.roll.options.goal == Goal::Replace {
+            self.grown.insert(instance.group.clone());
+        }
+        let group = fleet.groups.iter_mut().find(|group| group.group == instance.group);
+        fleet::terminate(self.roll.clients, group, &instance, shrink).await?;
+        self.progress.event(Kind::Terminate, id, "terminated");
+        Ok(())
+    }
+
+    async fn release_workers(&mut self) -> Result<()> {
+        let Roll { clients, state, cluster, cluster_id, ui, .. } = *self.roll;
+        let rolled = |group: &&ScalingGroup| group.role == Role::Node && self.scope.groups.contains(&group.group);
+        let hashes = |fleet: &Fleet| -> BTreeSet<String> {
+            fleet.groups.iter().filter(rolled).filter_map(|group| group.config_hash.clone()).collect()
+        };
+        let mut held = hashes(&fleet::observe(clients, cluster_id).await?);
+        update::release_workers(clients, state, ui).await?;
+        let released = || async {
+            let fleet = fleet::observe(clients, cluster_id).await?;
+            let held = workers_held(state, cluster, &fleet).await?;
+            Ok(if held { Seen::Pending("they still name the old version".into()) } else { Seen::Ready(fleet) })
+        };
+        let after = Wait::new("the workers' launch templates", Duration::from_mins(1)).until(released).await?;
+        let current = hashes(&after);
+        // An earlier attempt may have changed some templates already.
+        let behind =
+            after.live().filter(|instance| instance.role == Role::Node && self.scope.groups.contains(&instance.group));
+        held.extend(
+            behind
+                .filter(|i| i.version.is_some_and(|version| version < cluster.version))
+                .filter_map(|i| i.config_hash.clone()),
+        );
+        self.scope.superseded = &held - &current;
+        self.scope.workers_held = false;
+        self.progress
+            .announce(Kind::ReleaseWorkers, &format!("workers and add-ons now follow Kubernetes {}", cluster.version));
+        Ok(())
+    }
+}
+
+fn instance<'a>(fleet: &'a Fleet, id: &str) -> Result<&'a Instance> {
+    fleet.instance(id).with_context(|| format!("{id} has gone"))
+}
+
+fn group_of<'a>(fleet: &'a Fleet, id: &str) -> Result<&'a ScalingGroup> {
+    fleet.group(&instance(fleet, id)?.group).with_context(|| format!("the group of {id} has gone"))
+}

@@ -1,0 +1,60 @@
+//! Reads what a roll's preview needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+
+use crate::aws::clients::Clients;
+use crate::aws::fleet;
+use crate::config::GroupConfig;
+use crate::fleet::Fleet;
+use crate::model::{Cluster, Role};
+use crate::roll::{Plan, Selection, Survey};
+use crate::state::ClusterState;
+
+const READS_AT_ONCE: usize = 16;
+
+pub async fn survey(clients: &Clients, state: &ClusterState, cluster_id: &str) -> Result<Survey> {
+    let fleet = fleet::observe(clients, cluster_id).await?;
+    let keys = Survey::outdated(&fleet).into_iter().flat_map(|(role, had, wanted)| [(role, had), (role, wanted)]);
+    let configs = read_configs(state, keys).await?;
+    Ok(Survey::new(fleet, &configs, Timestamp::now()))
+}
+
+pub async fn plan(
+    clients: &Clients,
+    state: &ClusterState,
+    cluster: &Cluster,
+    cluster_id: &str,
+    selection: &Selection,
+) -> Result<Plan> {
+    let groups = selection.groups_in(cluster)?;
+    let (survey, health) = tokio::try_join!(survey(clients, state, cluster_id), state.health())?;
+    let held = workers_held(state, cluster, &survey.fleet).await?;
+    Ok(Plan::new(cluster, &groups, selection.force, &survey, &health, held))
+}
+
+/// Whether add-ons or any worker template still wait for the control plane's upgrade.
+pub async fn workers_held(state: &ClusterState, cluster: &Cluster, fleet: &Fleet) -> Result<bool> {
+    if state.live().await?.is_some_and(|live| live.version != cluster.version) {
+        return Ok(true);
+    }
+    let workers = fleet.groups.iter().filter(|group| group.role == Role::Node && cluster.group(&group.group).is_some());
+    let configs =
+        read_configs(state, workers.filter_map(|group| Some((group.role, group.config_hash.as_deref()?)))).await?;
+    Ok(configs.values().any(|config| config.version != Some(cluster.version)))
+}
+
+async fn read_configs<'a>(
+    state: &ClusterState,
+    keys: impl Iterator<Item = (Role, &'a str)>,
+) -> Result<BTreeMap<String, GroupConfig>> {
+    // Anybody who may tag instances chooses these values, and they become paths.
+    let keys: BTreeSet<_> = keys.filter(|(_, hash)| hash.chars().all(|c| c.is_ascii_hexdigit())).collect();
+    let reads = stream::iter(keys)
+        .map(async |(role, hash)| anyhow::Ok(state.config(role, hash).await?.map(|config| (hash.to_owned(), config))));
+    let configs: Vec<_> = reads.buffer_unordered(READS_AT_ONCE).try_collect().await?;
+    Ok(configs.into_iter().flatten().collect())
+}

@@ -1,0 +1,82 @@
+//! Which keelson binary the machines run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use bytes::Bytes;
+
+use super::binary::check_agent;
+use crate::files::sha256_hex;
+use crate::state::Applied;
+
+pub const KEELSON_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Where a plan's images and agents come from.
+pub enum Sources<'a> {
+    Fresh { agent_binaries: &'a [PathBuf] },
+    AsApplied,
+}
+
+#[derive(Default)]
+pub struct Agents {
+    /// By architecture.
+    pub hashes: BTreeMap<String, String>,
+    /// Those that the store lacks.
+    pub uploads: Vec<Bytes>,
+    /// Why the running binary cannot be the agent. A preview can do without one.
+    pub unfit: Option<String>,
+}
+
+impl Agents {
+    /// For each architecture: a given binary, else the one that this release of keelson applied last, else itself.
+    /// So colleagues with different builds of one release see the same plan.
+    pub(super) fn choose(
+        architectures: &BTreeSet<&str>,
+        sources: &Sources<'_>,
+        applied: Option<&Applied>,
+        stored: &BTreeSet<String>,
+    ) -> Result<Self> {
+        let mut agents = Self::default();
+        let (paths, applied) = match sources {
+            Sources::Fresh { agent_binaries } => {
+                (*agent_binaries, applied.filter(|applied| applied.keelson_version == KEELSON_VERSION))
+            }
+            Sources::AsApplied => (&[][..], applied),
+        };
+        for path in paths {
+            let binary = read(path)?;
+            let mut checks: Vec<_> = architectures.iter().map(|one| check_agent(&binary, one).map(|()| one)).collect();
+            checks.sort_by_key(Result::is_err);
+            if let Some(check) = checks.into_iter().next() {
+                agents.add(check.with_context(|| format!("cannot use {}", path.display()))?, binary, stored);
+            }
+        }
+        for &architecture in architectures {
+            if agents.hashes.contains_key(architecture) {
+                continue;
+            }
+            match applied.and_then(|applied| applied.agents.get(architecture)).filter(|hash| stored.contains(*hash)) {
+                Some(hash) => drop(agents.hashes.insert(architecture.into(), hash.clone())),
+                None => {
+                    let binary = read(&std::env::current_exe().context("cannot find the running keelson")?)?;
+                    agents.unfit = agents.unfit.or(check_agent(&binary, architecture).err().map(|e| format!("{e:#}")));
+                    agents.add(architecture, binary, stored);
+                }
+            }
+        }
+        Ok(agents)
+    }
+
+    fn add(&mut self, architecture: &str, binary: Bytes, stored: &BTreeSet<String>) {
+        let hash = sha256_hex(&binary);
+        if !stored.contains(&hash) {
+            self.uploads.push(binary);
+        }
+        self.hashes.insert(architecture.into(), hash);
+    }
+}
+
+fn read(path: &Path) -> Result<Bytes> {
+    Ok(std::fs::read(path).with_context(|| format!("cannot read the agent {}", path.display()))?.into())
+}

@@ -1,0 +1,102 @@
+//! The order of an update: first all that adds, then the machines that go, then all that they relied on.
+
+use anyhow::{Result, bail};
+use futures::future::try_join_all;
+use itertools::Itertools;
+
+use super::agent::KEELSON_VERSION;
+use super::handover;
+use super::prepare::{Update, aws_of};
+use crate::aws::apply::{Applier, Pass};
+use crate::aws::{describe_balancer, instances};
+use crate::ops::roll;
+use crate::plan::Kind;
+use crate::plan::names::{INTERNAL_API, PUBLIC_API};
+use crate::plan::resource::LoadBalancer;
+use crate::record::Record;
+use crate::state::Applied;
+use crate::ui::Ui;
+
+impl Update<'_> {
+    /// The caller holds the lock. `cloud_only` waits for no API server and drains no machine.
+    pub async fn apply(&self, cloud_only: bool, ui: &Ui) -> Result<()> {
+        if let Some(reason) = &self.agents.unfit {
+            bail!("this keelson cannot be the machines' agent: {reason}");
+        }
+        let observer = self.observer();
+        let applier = Applier::new(&observer, &self.situation.inventory);
+        let run = async |pass, wanted: &dyn Fn(Kind) -> bool| {
+            Box::pin(applier.run(pass, self.plan.changes.iter().filter(|change| wanted(change.key.kind)), ui)).await
+        };
+
+        // Neither is dropped when the other fails, which could lose the answer to a creation.
+        let (built, uploaded) = futures::join!(run(Pass::Build, &|kind| !kind.is_compute()), self.upload(ui));
+        built.and(uploaded)?;
+        // Only the spec that is about to be replaced knows the old names.
+        run(Pass::Delete, &|kind| kind == Kind::DnsRecord).await?;
+        futures::try_join!(self.publish_live(&applier), self.record_applied(&applier))?;
+        run(Pass::Build, &Kind::is_compute).await?;
+
+        if let Some(handover) = self.plan.handover.as_ref().filter(|_| !cloud_only) {
+            let target_group = applier.id(&Kind::TargetGroup.key(PUBLIC_API))?;
+            handover::wait(&self.aws, &self.spec.id, self.state, handover, &target_group, ui).await?;
+        }
+        run(Pass::Delete, &|kind| kind == Kind::ScalingPolicy).await?;
+        let leaving = self.plan.groups.iter().flat_map(|group| group.remove.clone()).collect_vec();
+        if !leaving.is_empty() {
+            Box::pin(roll::retire(&self.aws, self.state, &self.cluster, &leaving, cloud_only, ui)).await?;
+        }
+        if !cloud_only {
+            self.wait_for_shutdowns(&leaving).await?;
+        }
+        run(Pass::Prune, &Kind::is_compute).await?;
+        run(Pass::Delete, &|kind| kind.is_compute() && kind != Kind::ScalingPolicy).await?;
+        run(Pass::Prune, &|kind| kind == Kind::IngressRules).await?;
+        run(Pass::Delete, &|kind| !kind.is_compute() && kind != Kind::DnsRecord).await?;
+        // A range can leave the VPC only after its subnets.
+        run(Pass::Prune, &|kind| kind == Kind::Vpc).await
+    }
+
+    /// A terminated machine serves on for a while, and needs its firewall rules and its role until it is off. One that
+    /// an interrupted update has terminated counts too.
+    async fn wait_for_shutdowns(&self, retired: &[String]) -> Result<()> {
+        let earlier = self.situation.inventory.machines.iter().filter(|machine| machine.shutting_down);
+        let ids = earlier.map(|machine| &machine.id).chain(retired).map(String::as_str).collect_vec();
+        if ids.is_empty() || !self.plan.changes.iter().any(|change| change.is_deletion() || change.takes_away()) {
+            return Ok(());
+        }
+        instances::wait_until_ended(&self.aws.ec2, &ids).await
+    }
+
+    async fn upload(&self, ui: &Ui) -> Result<()> {
+        let agents = self.agents.uploads.iter().map(async |binary| {
+            let task = ui.task("agent");
+            self.state.put_agent(binary.clone()).await?;
+            task.finish("uploaded");
+            anyhow::Ok(())
+        });
+        let configs = self.plan.new_configs.iter().map(|config| self.state.put_config(config));
+        futures::try_join!(self.state.ensure_authorities(), try_join_all(agents), try_join_all(configs)).map(drop)
+    }
+
+    /// Before the launch templates change, so that a roll never works from an older spec than they do.
+    async fn record_applied(&self, applier: &Applier<'_>) -> Result<()> {
+        let name = if aws_of(&self.cluster)?.api.public { PUBLIC_API } else { INTERNAL_API };
+        let api_address = match self.situation.inventory.shape::<LoadBalancer>(name) {
+            Some(balancer) => balancer.dns_name.clone(),
+            None => describe_balancer(&self.aws, &applier.id(&Kind::LoadBalancer.key(name))?).await?.dns_name,
+        };
+        let applied = Applied {
+            spec: self.spec.clone(),
+            api_address,
+            agents: self.agents.hashes.clone(),
+            images: self.situation.images.iter().map(|(group, image)| (group.clone(), image.id.clone())).collect(),
+            keelson_version: KEELSON_VERSION.into(),
+        };
+        // As stored, without the store's version of the spec.
+        if self.applied.as_ref().map(Record::to_bytes) == Some(applied.to_bytes()) {
+            return Ok(());
+        }
+        self.state.put_applied(&applied).await
+    }
+}

@@ -1,0 +1,188 @@
+//! Reads all that a plan depends on, and plans.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use futures::future::try_join_all;
+
+use super::agent::{Agents, Sources};
+use crate::aws::apply::Applier;
+use crate::aws::clients::Clients;
+use crate::aws::observe::{Observer, Scope};
+use crate::aws::{images, inventory, shared};
+use crate::config::{GroupConfig, Live};
+use crate::model::{self, Aws, Cluster, Image};
+use crate::ops::stored;
+use crate::plan::names::{Identity, PRIVATE_ZONE};
+use crate::plan::{self, Inventory, Kind, Plan, Situation, StoreContents};
+use crate::state::{Applied, ClusterState, StoredSpec};
+
+/// A plan, with all that applying it needs.
+pub struct Update<'a> {
+    pub plan: Plan,
+    pub(super) aws: Clients,
+    pub(super) state: &'a ClusterState,
+    pub(super) spec: StoredSpec,
+    pub(super) cluster: Cluster,
+    pub(super) applied: Option<Applied>,
+    pub(super) situation: Situation,
+    pub(super) agents: Agents,
+}
+
+impl Update<'_> {
+    pub(super) fn observer(&self) -> Observer<'_> {
+        Observer::new(&self.aws, &self.situation.identity, &self.cluster, Scope::Update)
+    }
+
+    pub(super) async fn publish_live(&self, applier: &Applier<'_>) -> Result<()> {
+        let Some(mut live) = self.plan.live.clone() else { return Ok(()) };
+        live.zone_id = Some(applier.id(&Kind::HostedZone.key(PRIVATE_ZONE))?);
+        self.state.put_live(&live).await
+    }
+}
+
+pub(super) fn aws_of(cluster: &Cluster) -> Result<&Aws> {
+    cluster.aws().with_context(|| {
+        format!(
+            "{} has `cloudProvider: none`, so keelson makes no machines for it\n  \
+             fix: install each host from `keelson export node NAME`",
+            cluster.name
+        )
+    })
+}
+
+/// What earlier updates have left in the store.
+struct Records {
+    applied: Option<Applied>,
+    live: Option<Live>,
+    agent_hashes: BTreeSet<String>,
+    config_hashes: BTreeSet<String>,
+}
+
+impl Records {
+    async fn read(state: &ClusterState) -> Result<Self> {
+        let (applied, live, agent_hashes, config_hashes) =
+            futures::try_join!(state.applied(), state.live(), state.agent_hashes(), state.config_hashes())?;
+        Ok(Self { applied, live, agent_hashes, config_hashes })
+    }
+}
+
+/// Plans the stored spec. Changes nothing.
+pub async fn prepare<'a>(state: &'a ClusterState, agent_binaries: &[PathBuf]) -> Result<Update<'a>> {
+    let spec = state.spec().await?;
+    let cluster = stored::model(state, &spec)?;
+    let (aws, records) = futures::try_join!(Clients::new(&aws_of(&cluster)?.region), Records::read(state))?;
+    Box::pin(observe_and_plan(&aws, state, spec, cluster, records, Sources::Fresh { agent_binaries })).await
+}
+
+/// Plans the applied spec again, with the images and agents that it was applied with. `None` if workers and add-ons
+/// follow it already.
+pub(super) async fn prepare_release<'a>(aws: &Clients, state: &'a ClusterState) -> Result<Option<Update<'a>>> {
+    let (Some(applied), Some(live)) = futures::try_join!(state.applied(), state.live())? else { return Ok(None) };
+    let (spec, cluster) = (applied.spec.clone(), stored::model(state, &applied.spec)?);
+    if live.version == cluster.version {
+        return Ok(None);
+    }
+    let (agent_hashes, config_hashes) = futures::try_join!(state.agent_hashes(), state.config_hashes())?;
+    let records = Records { applied: Some(applied), live: Some(live), agent_hashes, config_hashes };
+    Box::pin(observe_and_plan(aws, state, spec, cluster, records, Sources::AsApplied)).await.map(Some)
+}
+
+async fn observe_and_plan<'a>(
+    aws: &Clients,
+    state: &'a ClusterState,
+    spec: StoredSpec,
+    cluster: Cluster,
+    records: Records,
+    sources: Sources<'_>,
+) -> Result<Update<'a>> {
+    let aws_spec = aws_of(&cluster)?;
+    let identity = Identity { name: cluster.name.clone(), id: spec.id.clone() };
+    let Records { applied, live, agent_hashes, config_hashes } = records;
+    let spec_is_applied = applied.as_ref().is_some_and(|applied| applied.spec.text == spec.text);
+    let previous = match &applied {
+        Some(_) if spec_is_applied => Some(cluster.clone()),
+        applied => applied.as_ref().map(|applied| stored::model(state, &applied.spec)).transpose()?,
+    };
+    if let Some(previous) = &previous {
+        model::refusals(previous, &cluster).into_result()?;
+    }
+    let pinned = match (&applied, &previous, &sources) {
+        (Some(applied), _, Sources::AsApplied) => applied.images.clone(),
+        (Some(applied), Some(previous), _) => pinned_images(&applied.images, previous, &cluster),
+        _ => BTreeMap::new(),
+    };
+
+    let changed = previous.as_ref().filter(|_| !spec_is_applied);
+    let ((inventory, public_zone), mut shared, images) = futures::try_join!(
+        observe(aws, &identity, &cluster, changed),
+        shared::look_up(aws, &cluster, aws_spec),
+        images::resolve(aws, &cluster, &pinned),
+    )?;
+    shared.public_zone = public_zone;
+    plan::check_upgrade(&inventory.machines, cluster.version)?;
+
+    let architectures = images.values().map(|image| image.architecture.as_str()).collect();
+    let agents = Agents::choose(&architectures, &sources, applied.as_ref(), &agent_hashes)?;
+    let configs = plan::configs(&cluster, aws_spec, &identity.id, &images, &inventory)?;
+    let outgoing = outgoing_configs(state, &configs, &inventory).await?;
+    let store = StoreContents {
+        location: state.location().clone(),
+        applied: previous,
+        spec_is_applied,
+        live,
+        agent_hashes,
+        config_hashes,
+        outgoing,
+    };
+    let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
+    let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
+    plan.warnings.extend(agents.unfit.iter().map(|reason| format!("--yes will be refused: {reason}")));
+    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, applied, situation, agents })
+}
+
+/// Also gives the id of the zone for the API's public name.
+async fn observe(
+    aws: &Clients,
+    identity: &Identity,
+    cluster: &Cluster,
+    previous: Option<&Cluster>,
+) -> Result<(Inventory, Option<String>)> {
+    let api = &aws_of(cluster)?.api;
+    let published = shared::public_name(aws, cluster).await?;
+    if let (None, Some(name), Some(zone)) = (&published, &api.public_name, &api.dns_zone) {
+        bail!("cannot publish {name}: the account has no hosted zone {zone}; check dnsZone");
+    }
+    let mut observer = Observer::new(aws, identity, cluster, Scope::Update);
+    observer.public_names.extend(published.clone());
+    if let Some(previous) = previous {
+        observer.public_names.extend(shared::public_name(aws, previous).await?);
+        observer.public_names.dedup();
+    }
+    Ok((inventory(&observer).await?, published.map(|(zone, _)| zone)))
+}
+
+/// The default image is taken anew only with a new Kubernetes version or machine type, when the machines have to be
+/// replaced anyway. Otherwise each release of it would roll the whole cluster.
+fn pinned_images(applied: &BTreeMap<String, String>, old: &Cluster, new: &Cluster) -> BTreeMap<String, String> {
+    let default_for = |cluster: &Cluster, group: &str| {
+        let machines = cluster.group(group)?.machines().filter(|machines| machines.image == Image::Default)?;
+        Some((cluster.version, machines.machine_type.clone()))
+    };
+    let mut pinned = applied.clone();
+    pinned.retain(|group, _| default_for(new, group).is_some_and(|new| Some(new) == default_for(old, group)));
+    pinned
+}
+
+async fn outgoing_configs(
+    state: &ClusterState,
+    configs: &[GroupConfig],
+    inventory: &Inventory,
+) -> Result<BTreeMap<String, GroupConfig>> {
+    let reads = configs.iter().filter_map(|config| {
+        let hash = inventory.launched_config(&config.group).filter(|hash| **hash != config.hash())?;
+        Some(state.config(config.role, hash))
+    });
+    Ok(try_join_all(reads).await?.into_iter().flatten().map(|config| (config.group.clone(), config)).collect())
+}

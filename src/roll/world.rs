@@ -1,0 +1,190 @@
+//! One observation of everything that a roll decides on.
+
+use std::time::Duration;
+
+use crate::fleet::{Growth, Phase};
+use crate::model::Role;
+
+#[derive(Clone, Debug)]
+pub struct World {
+    pub groups: Vec<Group>,
+    /// The latest report of each Master group. Empty if none was ever published.
+    pub reports: Vec<Report>,
+    pub api: Api,
+    pub problems: Vec<Problem>,
+    /// Node objects that a roll marked and whose machine is gone.
+    pub orphans: Vec<String>,
+    /// Workers are configured for an older Kubernetes version than the spec's.
+    pub workers_held: bool,
+}
+
+impl World {
+    pub fn node_mut(&mut self, id: &str) -> Option<&mut Node> {
+        self.groups.iter_mut().flat_map(|group| &mut group.machines).find(|machine| machine.id == id)?.node.as_mut()
+    }
+
+    #[cfg(test)]
+    pub fn machine(&self, id: &str) -> Option<&Machine> {
+        self.groups.iter().flat_map(|group| &group.machines).find(|machine| machine.id == id)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// `--cloudonly`: Kubernetes is not asked.
+    Ignored,
+    Unreachable(String),
+    Observed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: String,
+    pub role: Role,
+    /// The Auto Scaling group's desired capacity.
+    pub desired: usize,
+    pub limits: Limits,
+    pub load_balanced: bool,
+    /// The etcd members that this group runs.
+    pub members: Vec<MemberId>,
+    /// What AWS said about the latest launch, if it failed.
+    pub launch_failure: Option<String>,
+    pub machines: Vec<Machine>,
+}
+
+impl Group {
+    pub fn live(&self) -> impl Iterator<Item = &Machine> {
+        self.machines.iter().filter(|machine| machine.phase != Phase::Terminating)
+    }
+
+    /// The group's size without the capacity that a roll added.
+    pub fn size(&self) -> usize {
+        let added = self.live().filter(|machine| machine.growth == Growth::Granted).count();
+        self.desired.saturating_sub(added)
+    }
+}
+
+/// A group's `rollingUpdate` settings, as machine counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub surge: usize,
+    pub unavailable: usize,
+    /// `drainAndTerminate`.
+    pub terminate: bool,
+}
+
+impl Limits {
+    pub fn at_once(self) -> usize {
+        (self.surge + self.unavailable).max(1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub id: String,
+    pub phase: Phase,
+    pub growth: Growth,
+    /// The roll is to remove this machine.
+    pub outdated: bool,
+    /// It runs an older Kubernetes version than the spec's.
+    pub old_version: bool,
+    /// Why it does not serve, if it does not.
+    pub unready: Option<String>,
+    pub targets: Targets,
+    /// It is the only healthy target of some target group.
+    pub last_target: bool,
+    pub node: Option<Node>,
+}
+
+impl Machine {
+    /// Its replacement has been asked for already.
+    pub fn surged(&self) -> bool {
+        self.phase == Phase::Detached || self.growth != Growth::None
+    }
+
+    /// A roll began to remove it.
+    pub fn interrupted(&self) -> bool {
+        self.node.as_ref().is_some_and(|node| node.cordoned_by_roll) || self.left_targets()
+    }
+
+    pub fn left_targets(&self) -> bool {
+        self.phase == Phase::InService && matches!(self.targets, Targets::Partly | Targets::Draining | Targets::Out)
+    }
+
+    pub fn available(&self) -> bool {
+        self.unready.is_none() && !self.interrupted()
+    }
+}
+
+/// A machine's place in its group's target groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Targets {
+    /// The group has no target group.
+    None,
+    Registered,
+    /// Registered in some of them only.
+    Partly,
+    Draining,
+    Out,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub ready: bool,
+    pub tainted: bool,
+    pub cordoned: bool,
+    pub cordoned_by_roll: bool,
+    /// The pods that a drain must move. Listed only while the node is cordoned.
+    pub pods: Option<Vec<Pod>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pod {
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+    pub terminating: bool,
+    pub tolerates_cordon: bool,
+}
+
+impl std::fmt::Display for Pod {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.namespace, self.name)
+    }
+}
+
+/// A validation failure. With neither group nor machine, it concerns the whole cluster.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub group: Option<String>,
+    pub machine: Option<String>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MemberId {
+    pub cluster: String,
+    pub name: String,
+}
+
+pub const JUST_WRITTEN: Duration = Duration::from_secs(5);
+
+/// What one Master says about etcd.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub machine: String,
+    /// Changes with each report.
+    pub stamp: i128,
+    /// Its time is within `JUST_WRITTEN` of ours. That spares a starting roll the wait for the next report.
+    pub just_written: bool,
+    pub members: Vec<MemberReport>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MemberReport {
+    pub cluster: String,
+    /// Why the member is unhealthy, if it is.
+    pub failure: Option<String>,
+    pub leader: bool,
+    pub unreachable_peers: Vec<String>,
+}
