@@ -71,6 +71,16 @@ pub struct RollingUpdate {
     pub max_surge: Option<Amount>,
     pub max_unavailable: Option<Amount>,
     pub drain_and_terminate: Option<bool>,
+    pub strategy: Strategy,
+}
+
+/// How a roll brings a machine up to date. It is no part of a group's configuration, so changing it rolls nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strategy {
+    #[default]
+    Replace,
+    /// Replaces a machine only where a change needs a new one.
+    InPlace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

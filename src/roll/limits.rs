@@ -35,7 +35,7 @@ mod tests {
             (Role::Node, Some(Percent(25)), Some(Percent(25)), (3, 2)),
             (Role::Master, Some(Count(3)), Some(Count(3)), (0, 1)),
         ] {
-            let found = limits(role, RollingUpdate { max_surge, max_unavailable, drain_and_terminate: None }, 10);
+            let found = limits(role, RollingUpdate { max_surge, max_unavailable, ..Default::default() }, 10);
             assert_eq!((found.surge, found.unavailable), expected, "{role} {max_surge:?} {max_unavailable:?}");
         }
     }

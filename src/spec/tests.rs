@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::model::Role;
+use crate::model::{Role, Strategy};
 
 const BARE_METAL: &str = include_str!("../../testdata/cases/bare-metal.yaml");
 const FOUR_ROLES: &str = include_str!("../../testdata/cases/four-roles.yaml");
@@ -64,5 +64,21 @@ fn the_schedulers_rate_reaches_its_configuration_file() {
         let cluster = load_with(BARE_METAL, &lines).cluster;
         let config = String::from_utf8_lossy(&cluster.group("masters").unwrap().file_assets[0].content);
         assert!(config.contains(expected), "{config}");
+    }
+}
+
+#[test]
+fn a_group_inherits_the_clusters_strategy_unless_it_has_its_own() {
+    use Strategy::{InPlace, Replace};
+    for (cluster, workers, expected) in [
+        ("{}", "{}", [Replace, Replace]),
+        ("{strategy: InPlace}", "{maxSurge: 2}", [InPlace, InPlace]),
+        ("{strategy: InPlace}", "{strategy: Replace}", [InPlace, Replace]),
+        ("{}", "{strategy: inplace}", [Replace, InPlace]),
+    ] {
+        let case = FOUR_ROLES.replace("  role: Node\n", &format!("  role: Node\n  rollingUpdate: {workers}\n"));
+        let cluster = load_with(&case, &format!("  rollingUpdate: {cluster}\n  kubeAPIServer:\n")).cluster;
+        let strategy = |role| cluster.groups_of(role).next().unwrap().rolling_update.strategy;
+        assert_eq!([Role::Master, Role::Node].map(strategy), expected);
     }
 }

@@ -165,3 +165,9 @@ fn the_users_own_user_data_is_not_in_the_plan() {
 fn json_names_a_role_as_iam_does() {
     assert_eq!(serde_json::json!(Kind::IamRole.key("node")), serde_json::json!({"kind": "Role", "name": "node"}));
 }
+
+#[test]
+fn the_strategy_is_no_part_of_a_groups_configuration() {
+    let plan = replan(FOUR_ROLES, &with("rollingUpdate: {strategy: InPlace}"));
+    assert!(plan.changes.is_empty() && plan.groups.is_empty(), "{}", plan.text());
+}

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::values::{report_duplicates, texts_of};
 use super::{cluster_label, hosts, machine, machines, overlay};
 use crate::diagnostics::Diagnostics;
-use crate::model::{Amount, Aws, Group, PatchTarget, Placement, Role, RollingUpdate};
+use crate::model::{Amount, Aws, Group, PatchTarget, Placement, Role, RollingUpdate, Strategy};
 use crate::spec::{formats, patches};
 use crate::yaml::Node;
 
@@ -109,6 +109,10 @@ fn rolling_update(layers: [&Node; 2], role: Role, found: &mut Diagnostics) -> Ro
         max_surge: amount("maxSurge"),
         max_unavailable: amount("maxUnavailable"),
         drain_and_terminate: last("drainAndTerminate").and_then(Node::boolean),
+        strategy: match last("strategy").and_then(Node::text) {
+            Some("InPlace") => Strategy::InPlace,
+            _ => Strategy::Replace,
+        },
     };
     let is_zero = |amount| matches!(amount, Some(Amount::Count(0) | Amount::Percent(0)));
     if let Some(surge) = last("maxSurge").filter(|_| is_zero(settings.max_surge) && is_zero(settings.max_unavailable)) {

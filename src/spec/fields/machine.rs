@@ -48,6 +48,7 @@ pub const SHARED: &[Field] = &[
         field("maxSurge", Formatted(&AMOUNT), "How many extra machines a roll may start. Masters never surge."),
         field("maxUnavailable", Formatted(&AMOUNT), "How many machines a roll may take out at once."),
         field("drainAndTerminate", Bool, "`false` taints old machines and leaves them running."),
+        field("strategy", Choice(&["Replace", "InPlace"]), "Default: Replace. InPlace changes a running machine's files, certificates and programs, and replaces it only where a change needs a new machine. Masters still go one at a time."),
     ]]), "A group's is laid over the cluster's.").aws(),
     only("updatePolicy", &["external"], "keelson leaves updates of the operating system to the image"),
     unsupported("warmPool", "remove it; machines start cold"),
