@@ -11,6 +11,10 @@ pub const AGENTS: &str = "agent/";
 pub const CONFIGS: &str = "config/";
 pub const HEALTH: &str = "health/";
 pub const ETCD_MEMBERS: &str = "etcd/";
+/// Only the operator writes here.
+pub const ORDERS: &str = "orders/";
+/// Each machine may write one object here, which is named after its AWS identity.
+pub const STATUS: &str = "status/";
 
 pub fn agent(hash: &str) -> String {
     format!("{AGENTS}{hash}")
@@ -27,4 +31,18 @@ pub fn health(group: &str) -> String {
 
 pub fn etcd_member(cluster: &str, member: &str) -> String {
     format!("{ETCD_MEMBERS}{cluster}/{member}.json")
+}
+
+pub fn order(instance: &str) -> String {
+    format!("{ORDERS}{instance}.json")
+}
+
+/// `user_id` is what IAM calls `aws:userid`: the role's id, a colon, and the instance's id.
+pub fn status(user_id: &str) -> String {
+    format!("{STATUS}{user_id}.json")
+}
+
+/// The instance that an order or a status is about.
+pub fn instance_of(key: &str) -> Option<&str> {
+    key.strip_suffix(".json")?.rsplit(['/', ':']).next()
 }

@@ -71,7 +71,9 @@ impl Tree {
         for (index, name) in path.iter().enumerate() {
             let (file, rest) = (&self.0[&module], &path[index + 1..]);
             let child = Some(join(&module, &path[index..=index])).filter(|child| self.0.contains_key(child));
-            let alias = file.aliases.get(name).filter(|alias| alias[0] != *name || child.is_some() && rest.is_empty());
+            // A function may have the name of the module that it is exported from.
+            let applies = |alias: &&Path| if child.is_some() { rest.is_empty() } else { alias[0] != *name };
+            let alias = file.aliases.get(name).filter(applies);
             match (name.as_str(), alias, child) {
                 ("crate", ..) => module.clear(),
                 ("super", ..) => drop(module.pop()),
@@ -86,6 +88,9 @@ impl Tree {
     }
 
     fn definer(&self, module: Path, name: &str) -> Path {
+        if self.0[&module].defined.contains(name) {
+            return module;
+        }
         let globbed = self.0[&module].globs.iter().find_map(|glob| match self.resolve(&module, glob) {
             Target::Module(source) if self.0[&source].defined.contains(name) => Some(source),
             _ => None,
