@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{api_port, control_plane_of};
+use super::components::{api_port, control_plane_of};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Cluster, Group, Patch, PatchTarget, Role};
 

@@ -5,10 +5,9 @@ use std::net::IpAddr;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::components::metrics_host;
+use super::document::Document;
 use super::flags::{self, Flags};
-use super::listener::Host;
-use super::template::Document;
+use super::listener::{Host, metrics_host};
 use crate::diagnostics::Diagnostics;
 use crate::layout;
 use crate::model::{Cluster, FlagChange, FlagEdit, NetworkPlugin};

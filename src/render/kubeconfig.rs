@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::template::Document;
+use super::document::Document;
 use crate::layout::pki;
 
 const SERVICE_ACCOUNT_DIR: &str = "/var/run/secrets/kubernetes.io/serviceaccount";

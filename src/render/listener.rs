@@ -3,6 +3,7 @@
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use crate::model::Cluster;
 use crate::placeholder::{self, NODE_ADDRESS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,4 +81,9 @@ impl Listener {
             host => self.url_at(&host.to_string()),
         }
     }
+}
+
+/// Where a program that serves only health and metrics listens, unless the user says otherwise.
+pub fn metrics_host(cluster: &Cluster) -> Host {
+    if cluster.expose_metrics { Host::Node } else { Host::LOOPBACK }
 }

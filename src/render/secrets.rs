@@ -2,9 +2,12 @@
 
 use serde_json::Value;
 
+use super::components::control_plane_of;
+use super::context::Context;
+use super::document::Document;
+use super::flags;
 use super::pod::items;
-use super::template::Document;
-use super::{Context, NodeTemplate, control_plane_of, flags};
+use super::template::NodeTemplate;
 use crate::files::{File, sha256_hex};
 
 /// What gives a file away: a PEM key, a kubeconfig's key, or the keys that encrypt Secrets.

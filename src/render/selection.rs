@@ -4,8 +4,11 @@ use std::net::IpAddr;
 
 use itertools::Itertools;
 
+use super::context::Context;
+use super::renderer::build;
 use super::report::Report;
-use super::{Context, NodeTemplate, addons, agreement, build, versions};
+use super::template::NodeTemplate;
+use super::{addons, agreement, versions};
 use crate::diagnostics::Diagnostics;
 use crate::files::File;
 use crate::model::{Cluster, Group, Node, Role};

@@ -2,16 +2,14 @@
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::check::{self, Finding};
-use super::flags::Origins;
+use super::document::Document;
 use super::kubelet;
 use super::report::Report;
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::files::File;
 use crate::model::Node;
-use crate::placeholder;
 use crate::{layout, yaml};
 
 /// Stored as part of a group's configuration, whose format version covers it.
@@ -24,36 +22,6 @@ pub struct NodeTemplate {
     /// The paths of file assets that only another group's flags show to hold credentials.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) others_credentials: Vec<String>,
-}
-
-/// A file as data.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Document {
-    pub path: String,
-    pub body: Value,
-    /// A JSON pointer to the string that the node's name completes. No text of the user's can be mistaken for that.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub name_slot: Option<String>,
-    #[serde(skip)]
-    pub origins: Origins,
-    /// To blame for a fault that no single setting explains.
-    #[serde(skip)]
-    pub last_patch: Option<Origin>,
-}
-
-impl Document {
-    pub fn new(path: impl Into<String>, body: Value) -> Self {
-        Self { path: path.into(), body, name_slot: None, origins: Origins::new(), last_patch: None }
-    }
-
-    fn filled_in(&self, node: &Node) -> Value {
-        let mut body = self.body.clone();
-        placeholder::substitute_all(&mut body, node.address);
-        if let Some(Value::String(text)) = self.name_slot.as_ref().and_then(|slot| body.pointer_mut(slot)) {
-            text.push_str(&node.name);
-        }
-        body
-    }
 }
 
 impl NodeTemplate {

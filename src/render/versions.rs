@@ -89,6 +89,10 @@ pub fn image(cluster: &Cluster, name: &str, tag: &str) -> String {
     format!("{}/{name}:{tag}", cluster.assets.container_registry.as_deref().unwrap_or(DEFAULT_REGISTRY))
 }
 
+pub fn kubernetes_image(cluster: &Cluster, program: &str) -> String {
+    image(cluster, program, &format!("v{}", cluster.version))
+}
+
 pub fn pause_image(cluster: &Cluster) -> String {
     image(cluster, "pause", release(cluster.version).pause)
 }

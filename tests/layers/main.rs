@@ -18,7 +18,7 @@ const ROWS: [&str; 7] = [
 ];
 const PURE: &str = "config fleet model pki plan render roll validate";
 /// The modules whose own files form no circle either.
-const ORDERED: &str = "aws config etcd kube ops pki roll sdk state validate";
+const ORDERED: &str = "aws config etcd kube ops pki render roll sdk state validate";
 
 const IO_CRATES: &str = "hyper kube reqwest socket2 tempfile tokio tokio_util walkdir";
 const IO_IN_STD: &str = "env fs io os process thread";

@@ -5,9 +5,9 @@ use std::net::{IpAddr, SocketAddr};
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::finding::{Finding, Setting};
 use super::listeners::{Listener, Url, foreign, unreadable};
 use super::machine::{Machine, Program, list};
-use super::{Finding, Setting};
 
 const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 const PROBE_FIX: &str = "take the probe's host, port and scheme out of the patch: they follow the flags by themselves";

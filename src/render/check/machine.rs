@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use serde_json::Value;
 
-use super::{Finding, Setting};
+use super::finding::{Finding, Setting};
 use crate::files::File;
 use crate::model::Node;
 use crate::{layout, yaml};

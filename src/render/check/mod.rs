@@ -3,6 +3,7 @@
 //! This shares no logic with the renderer: it parses the bytes, and knows the programs' defaults for itself.
 
 mod clients;
+mod finding;
 mod listeners;
 mod machine;
 mod mounts;
@@ -10,32 +11,12 @@ mod pods;
 #[cfg(test)]
 mod tests;
 
+pub use finding::{Finding, Setting};
 use machine::Machine;
 pub use machine::arguments;
 
 use crate::files::File;
 use crate::model::Node;
-
-/// A flag, field, probe or volume in a file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Setting {
-    pub path: String,
-    pub name: String,
-}
-
-#[derive(Debug)]
-pub struct Finding {
-    /// The settings that could be to blame, the likeliest first.
-    pub suspects: Vec<Setting>,
-    pub cause: String,
-    pub fix: String,
-}
-
-impl Finding {
-    fn new(suspects: impl IntoIterator<Item = Setting>, cause: String, fix: &str) -> Self {
-        Self { suspects: suspects.into_iter().collect(), cause, fix: fix.into() }
-    }
-}
 
 pub fn check(files: &[File], node: &Node) -> Vec<Finding> {
     let mut findings = Vec::new();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Finding;
+use super::finding::Finding;
 use super::machine::{Machine, Program, list};
 
 /// Endings of flags whose values may start with a slash and yet name no file.

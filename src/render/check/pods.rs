@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::Finding;
+use super::finding::Finding;
 use super::machine::{Program, list, words};
 use crate::quantity;
 

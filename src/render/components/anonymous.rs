@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::diagnostics::Diagnostics;
+use crate::render::context::Context;
+use crate::render::document::Document;
 use crate::render::pod::{Mount, StaticPod};
-use crate::render::template::Document;
-use crate::render::{Context, flags, versions};
+use crate::render::{flags, versions};
 use crate::yaml;
 
 const FLAG: &str = "anonymous-auth";

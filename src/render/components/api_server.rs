@@ -4,17 +4,18 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde_json::json;
 
+use super::anonymous;
 use super::etcd::Storage;
-use super::{anonymous, kubernetes_image};
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki, subjects};
 use crate::model::{Component, Etcd, PatchTarget, PodNetworkAccess, Role};
 use crate::placeholder::NODE_ADDRESS;
-use crate::render::Context;
+use crate::render::context::Context;
+use crate::render::document::Document;
 use crate::render::flags::Flags;
 use crate::render::listener::{Host, Listener};
 use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
-use crate::render::template::Document;
+use crate::render::versions::kubernetes_image;
 
 const NAME: &str = "kube-apiserver";
 const EGRESS_CONFIG: &str = "/etc/kubernetes/egress-selector.yaml";

@@ -1,13 +1,15 @@
 use ipnet::IpNet;
 use itertools::Itertools;
 
-use super::{client_flags, kubernetes_image};
+use super::client_flags::client_flags;
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
 use crate::model::{Cluster, Component, NetworkPlugin, PatchTarget};
+use crate::render::context::{Context, has_cloud_controller};
+use crate::render::flags;
 use crate::render::listener::Listener;
 use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
-use crate::render::{Context, flags, has_cloud_controller};
+use crate::render::versions::kubernetes_image;
 
 const NAME: &str = "kube-controller-manager";
 const MASK_FLAG: &str = "node-cidr-mask-size";

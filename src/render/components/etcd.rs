@@ -1,16 +1,16 @@
 use itertools::Itertools;
 
-use super::metrics_host;
 use crate::diagnostics::Diagnostics;
 use crate::layout::pki;
 use crate::model::{
     Component, Etcd, EtcdCluster, EtcdKind, EtcdMember, FlagChange, FlagEdit, PatchTarget, Role, Version,
 };
+use crate::render::context::Context;
+use crate::render::document::Document;
 use crate::render::flags::{self, Flags};
-use crate::render::listener::{Host, Listener};
+use crate::render::listener::{Host, Listener, metrics_host};
 use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
-use crate::render::template::Document;
-use crate::render::{Context, versions};
+use crate::render::versions;
 
 const BIND_FIELD: &str = "bind-address";
 const CLIENT_URLS: &str = "listen-client-urls";

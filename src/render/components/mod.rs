@@ -2,18 +2,19 @@
 
 mod anonymous;
 mod api_server;
+mod client_flags;
 mod controller_manager;
 mod etcd;
 mod scheduler;
 
-use super::Context;
+use super::context::Context;
+use super::document::Document;
 use super::kubeconfig;
-use super::listener::{Host, Listener};
+use super::listener::Listener;
 use super::pod::StaticPod;
-use super::template::Document;
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
-use crate::model::{Cluster, Role};
+use crate::model::{Cluster, Group, Role};
 
 pub struct ControlPlane {
     pub documents: Vec<Document>,
@@ -45,24 +46,12 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> ControlPlane {
     ControlPlane { documents, api, etcd_members: storage.initial_clusters }
 }
 
-/// Where a program that serves only health and metrics listens, unless the user says otherwise.
-pub fn metrics_host(cluster: &Cluster) -> Host {
-    if cluster.expose_metrics { Host::Node } else { Host::LOOPBACK }
+/// The port on which the API servers listen, after every flag and patch.
+pub fn api_port(cluster: &Cluster) -> u16 {
+    cluster.groups_of(Role::Master).next().map_or(layout::API_PORT, |group| control_plane_of(cluster, group).api.port)
 }
 
-/// The flags with which the controller-manager and the scheduler reach the API and serve their metrics.
-fn client_flags(cluster: &Cluster, kubeconfig: &str, serving: pki::Pair) -> super::flags::Flags {
-    super::flags::Flags::new([
-        ("authentication-kubeconfig", kubeconfig),
-        ("authorization-kubeconfig", kubeconfig),
-        ("bind-address", &metrics_host(cluster).to_string()),
-        ("kubeconfig", kubeconfig),
-        ("leader-elect", "true"),
-        ("tls-cert-file", serving.cert),
-        ("tls-private-key-file", serving.key),
-    ])
-}
-
-fn kubernetes_image(cluster: &Cluster, program: &str) -> String {
-    super::versions::image(cluster, program, &format!("v{}", cluster.version))
+/// For a look at another group, whose own rendering reports its faults.
+pub fn control_plane_of(cluster: &Cluster, group: &Group) -> ControlPlane {
+    render(&Context { cluster, group }, &mut Diagnostics::new())
 }

@@ -1,9 +1,9 @@
-use super::{client_flags, kubernetes_image};
+use super::client_flags::client_flags;
 use crate::layout::{self, pki};
 use crate::model::{Cluster, Component, PatchTarget};
 use crate::render::listener::Listener;
 use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
-use crate::render::versions;
+use crate::render::versions::{self, kubernetes_image};
 
 const NAME: &str = "kube-scheduler";
 

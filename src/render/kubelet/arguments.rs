@@ -3,15 +3,16 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::TAINTS_FLAG;
 use crate::diagnostics::Diagnostics;
 use crate::layout;
 use crate::model::{FlagChange, FlagEdit};
 use crate::placeholder::NODE_ADDRESS;
+use crate::render::context::{Context, has_cloud_controller};
+use crate::render::document::Document;
+use crate::render::dropped;
 use crate::render::flags::{self, Flags};
-use crate::render::template::Document;
-use crate::render::{Context, dropped, has_cloud_controller};
 
+pub const TAINTS_FLAG: &str = "register-with-taints";
 const LABELS_FLAG: &str = "node-labels";
 
 /// The flags, as a list of strings.

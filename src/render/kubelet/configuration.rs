@@ -3,12 +3,13 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::TAINTS_FLAG;
+use super::arguments::TAINTS_FLAG;
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
 use crate::model::{FlagChange, NetworkPlugin, PatchTarget, Role, Taint};
-use crate::render::template::Document;
-use crate::render::{Context, flags, patch};
+use crate::render::context::Context;
+use crate::render::document::Document;
+use crate::render::{flags, patch};
 
 pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
     let network = &context.cluster.network;

@@ -9,13 +9,12 @@ use serde_json::Value;
 
 pub use arguments::environment;
 
-use super::template::Document;
-use super::{Context, flags};
+use super::context::Context;
+use super::document::Document;
+use super::flags;
 use crate::diagnostics::Diagnostics;
 use crate::layout;
 use crate::model::PodNetworkAccess;
-
-const TAINTS_FLAG: &str = "register-with-taints";
 
 pub struct Kubelet {
     pub configuration: Document,

@@ -6,7 +6,7 @@ mod strategic;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
-use crate::diagnostics::Diagnostics;
+use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Patch, PatchKind, PatchTarget};
 use crate::placeholder;
 
@@ -74,4 +74,11 @@ fn run_operations(patch: &Patch, document: &mut Value) -> Result<(), Diagnostics
         })?;
     }
     Ok(())
+}
+
+/// The last operation of a JSON patch that mentions `text`; otherwise the patch itself.
+pub(super) fn origin_of(patch: &Patch, text: &str) -> Origin {
+    let operation =
+        patch.body.as_array().and_then(|list| list.iter().rposition(|entry| entry.to_string().contains(text)));
+    operation.and_then(|index| patch.operation_origins.get(index)).unwrap_or(&patch.origin).clone()
 }

@@ -9,8 +9,9 @@ use k8s_openapi::api::core::v1::{
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use super::probes::PORT_NAME;
-use super::{Health, Mount, StaticPod};
+use super::mounts::Mount;
+use super::probes::{Health, PORT_NAME};
+use super::static_pod::StaticPod;
 use crate::model::{Component, FlagEdit, Resources, Version};
 use crate::render::flags::{self, Flags};
 

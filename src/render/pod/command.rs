@@ -2,12 +2,10 @@
 
 use serde_json::Value;
 
-use super::{StaticPod, items, main_index};
+use super::static_pod::{LISTS, StaticPod, items};
 use crate::placeholder::NODE_ADDRESS;
 use crate::render::flags;
 use crate::render::listener::{Host, Listener};
-
-const LISTS: [&str; 2] = ["command", "args"];
 
 impl StaticPod {
     /// Every flag in order. One without a value reads as `true`.
@@ -77,14 +75,6 @@ impl StaticPod {
                 !known.contains(&name) || flags::is_additive(&name) || !remaining.contains(&name)
             });
         });
-    }
-
-    pub(super) fn pointer_to(&self, argument: &str) -> Option<String> {
-        let container = main_index(&self.pod, self.program)?;
-        LISTS.iter().find_map(|list| {
-            let index = items(&self.container()[list]).iter().position(|item| item == argument)?;
-            Some(format!("/spec/containers/{container}/{list}/{index}"))
-        })
     }
 
     fn each_list(&mut self, mut change: impl FnMut(&mut Vec<Value>)) {

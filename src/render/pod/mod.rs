@@ -4,22 +4,19 @@ mod build;
 mod command;
 mod mounts;
 mod probes;
-
-use std::collections::BTreeSet;
-
-use serde_json::Value;
+mod static_pod;
 
 pub use build::Blueprint;
 pub use mounts::Mount;
 pub use probes::Health;
+pub use static_pod::{StaticPod, items};
 
-use super::flags::Origins;
+use super::context::Context;
 use super::listener::Listener;
-use super::template::Document;
-use super::{Context, dropped, patch};
-use crate::diagnostics::{Diagnostics, Origin};
-use crate::layout;
+use super::{dropped, patch};
+use crate::diagnostics::Diagnostics;
 use crate::model::{Component, Patch, PatchTarget};
+use static_pod::main_index;
 
 /// What sets one control-plane program apart.
 pub trait Program {
@@ -34,19 +31,6 @@ pub trait Program {
 
     /// Sets the flags that depend on other flags.
     fn derive_flags(&self, _pod: &mut StaticPod) {}
-}
-
-pub struct StaticPod {
-    name: &'static str,
-    /// The name of the main container, and of what it runs.
-    program: &'static str,
-    pod: Value,
-    origins: Origins,
-    last_patch: Option<Origin>,
-    /// The flags that keelson writes or reads, and so knows to take a value.
-    known_flags: BTreeSet<String>,
-    /// Probe fields that a patch set, as JSON pointers into the main container.
-    pinned: BTreeSet<String>,
 }
 
 impl StaticPod {
@@ -73,27 +57,6 @@ impl StaticPod {
         pod
     }
 
-    /// Where the user set or removed a flag; unknown for a default.
-    pub fn origin_of(&self, flag: &str) -> Origin {
-        self.origins.get(flag).cloned().unwrap_or_default()
-    }
-
-    pub fn is_users(&self, flag: &str) -> bool {
-        self.origins.contains_key(flag)
-    }
-
-    /// Blames `origin` for faults in a flag that keelson works out from what was written there.
-    pub fn blame(&mut self, flag: &str, origin: &Origin) {
-        self.origins.entry(flag.into()).or_insert_with(|| origin.clone());
-    }
-
-    /// `name_flag`, if the user left it empty, gets each node's name.
-    pub fn into_document(self, name_flag: Option<&str>) -> Document {
-        let name_slot = name_flag.and_then(|flag| self.pointer_to(&format!("--{flag}=")));
-        let path = format!("{}/{}.yaml", layout::MANIFESTS_DIR, self.name);
-        Document { path, body: self.pod, name_slot, origins: self.origins, last_patch: self.last_patch }
-    }
-
     fn follow_flags(&mut self, program: &dyn Program) {
         self.tidy_flags();
         program.derive_flags(self);
@@ -116,40 +79,13 @@ impl StaticPod {
         let added = after.iter().filter(|&flag| times(flag, &after) > times(flag, &before));
         let removed = before.iter().filter(|(name, _)| after.iter().all(|(other, _)| other != name));
         for (name, _) in added.chain(removed) {
-            self.origins.insert(name.clone(), place_of(patch, &format!("--{name}")));
+            self.origins.insert(name.clone(), patch::origin_of(patch, &format!("--{name}")));
         }
         self.last_patch = Some(patch.origin.clone());
         Ok(())
     }
-
-    fn container(&self) -> &Value {
-        main_container(&self.pod, self.program)
-    }
-
-    fn container_mut(&mut self) -> &mut Value {
-        let index = main_index(&self.pod, self.program).expect("a patch that removes the main container is refused");
-        &mut self.pod["spec"]["containers"][index]
-    }
-}
-
-fn main_index(pod: &Value, program: &str) -> Option<usize> {
-    items(&pod["spec"]["containers"]).iter().position(|container| container["name"] == program)
-}
-
-fn main_container<'a>(pod: &'a Value, program: &str) -> &'a Value {
-    main_index(pod, program).map_or(&Value::Null, |index| &pod["spec"]["containers"][index])
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 fn times<T: PartialEq>(item: &T, list: &[T]) -> usize {
     list.iter().filter(|other| *other == item).count()
-}
-
-/// The last operation of a JSON patch that mentions `text`; otherwise the patch itself.
-fn place_of(patch: &Patch, text: &str) -> Origin {
-    let operation = items(&patch.body).iter().rposition(|operation| operation.to_string().contains(text));
-    operation.and_then(|index| patch.operation_origins.get(index)).unwrap_or(&patch.origin).clone()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use k8s_openapi::api::core::v1::{HostPathVolumeSource, Volume, VolumeMount};
 use serde_json::{Value, json};
 
-use super::{StaticPod, items};
+use super::static_pod::{StaticPod, items};
 use crate::model::{Component, FlagChange, Group, HostMount};
 
 /// Where Debian's and Amazon's images keep the public authorities, and what their links point at.

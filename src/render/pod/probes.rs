@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1::{HTTPGetAction, Probe};
 use serde_json::Value;
 
-use super::{StaticPod, main_container, main_index, place_of};
+use super::static_pod::{StaticPod, main_container, main_index};
 use crate::model::Patch;
 use crate::render::listener::Listener;
 use crate::render::patch;
@@ -92,7 +92,7 @@ impl StaticPod {
                 self.pinned.remove(&field);
             } else if is_set {
                 self.pinned.insert(field);
-                self.origins.insert(probe.into(), place_of(patch, probe));
+                self.origins.insert(probe.into(), patch::origin_of(patch, probe));
             }
         }
     }
