@@ -34,10 +34,14 @@ pub struct FlagEdit {
 }
 
 impl FlagEdit {
-    /// Kubernetes reads `_` in a flag's name as `-`.
     pub fn is_of(&self, flag: &str) -> bool {
-        self.name.split(['-', '_']).eq(flag.split(['-', '_']))
+        canonical_flag(&self.name) == canonical_flag(flag)
     }
+}
+
+/// Kubernetes reads `_` in a flag's name as `-`.
+pub fn canonical_flag(name: &str) -> String {
+    name.replace('_', "-")
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use crate::diagnostics::Origin;
-use crate::model::{FlagChange, FlagEdit};
+use crate::model::{FlagChange, FlagEdit, canonical_flag};
 
 /// Where the user wrote each setting of a file: a flag by its name, anything else by its field.
 pub type Origins = BTreeMap<String, Origin>;
@@ -31,15 +31,10 @@ pub fn is_additive(name: &str) -> bool {
     ADDITIVE.contains(&name)
 }
 
-/// Kubernetes reads `_` in a flag's name as `-`.
-pub fn canonical(name: &str) -> String {
-    name.replace('_', "-")
-}
-
 /// The name of `--name[=value]`, and its value if it has one.
 pub fn split(argument: &str) -> Option<(String, Option<&str>)> {
     let flag = argument.strip_prefix("--")?;
-    Some(flag.split_once('=').map_or((canonical(flag), None), |(name, value)| (canonical(name), Some(value))))
+    Some(flag.split_once('=').map_or((canonical_flag(flag), None), |(name, value)| (canonical_flag(name), Some(value))))
 }
 
 /// A switch's value, in any of Go's spellings.
@@ -76,7 +71,7 @@ impl Flags {
     pub fn edit<'a>(&mut self, layer: impl IntoIterator<Item = &'a FlagEdit>) {
         let mut set_here = Vec::new();
         for edit in layer {
-            let name = canonical(&edit.name);
+            let name = canonical_flag(&edit.name);
             let values = self.values.entry(name.clone()).or_default();
             match &edit.change {
                 FlagChange::Remove => values.clear(),

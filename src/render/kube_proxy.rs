@@ -97,7 +97,7 @@ pub fn configuration(cluster: &Cluster, found: &mut Diagnostics) -> Document {
 }
 
 fn is_heeded(edit: &FlagEdit) -> bool {
-    HEEDED_FLAGS.contains(&&*flags::canonical(&edit.name))
+    HEEDED_FLAGS.iter().any(|flag| edit.is_of(flag))
 }
 
 /// The top-level field that the flag stands for, and a merge patch that sets it.
@@ -114,7 +114,7 @@ fn as_field(edit: &FlagEdit) -> Result<(&'static str, Value), Diagnostics> {
     let unfit = |text: &str, fix: &str| {
         Diagnostics::from_error(&edit.origin, format!("kube-proxy's --{name} cannot be `{text}`"), fix)
     };
-    let (_, path, kind) = FIELDS.into_iter().find(|(flag, ..)| *flag == flags::canonical(name)).ok_or_else(ignored)?;
+    let (_, path, kind) = FIELDS.into_iter().find(|(flag, ..)| edit.is_of(flag)).ok_or_else(ignored)?;
     let value = match (&edit.change, kind) {
         (FlagChange::Set(text), Kind::Text) => json!(text),
         (FlagChange::Set(text), Kind::Number) => {

@@ -7,7 +7,7 @@ use crate::model::{
 };
 use crate::render::context::Context;
 use crate::render::document::Document;
-use crate::render::flags::{self, Flags};
+use crate::render::flags::Flags;
 use crate::render::listener::{Host, Listener, metrics_host};
 use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
 use crate::render::versions;
@@ -116,7 +116,7 @@ impl Member<'_> {
     /// etcd has no such flag; the field stands for its three lists of URLs.
     fn bind_field(&self) -> Option<(&str, &FlagEdit)> {
         let mut edits = self.settings().fields.iter().chain(&self.settings().extra_args);
-        let edit = edits.rfind(|edit| flags::canonical(&edit.name) == BIND_FIELD)?;
+        let edit = edits.rfind(|edit| edit.is_of(BIND_FIELD))?;
         match &edit.change {
             FlagChange::Set(address) | FlagChange::Append(address) => Some((address, edit)),
             FlagChange::Remove => None,

@@ -52,9 +52,9 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
 
 /// The user's labels add to the group's. Their taints go into the configuration, which the flag would override.
 fn keep_own_marks(edit: &FlagEdit) -> Option<FlagEdit> {
-    match (flags::canonical(&edit.name).as_str(), &edit.change) {
-        (TAINTS_FLAG, _) => None,
-        (LABELS_FLAG, FlagChange::Set(labels)) => {
+    match &edit.change {
+        _ if edit.is_of(TAINTS_FLAG) => None,
+        FlagChange::Set(labels) if edit.is_of(LABELS_FLAG) => {
             Some(FlagEdit { change: FlagChange::Append(labels.clone()), ..edit.clone() })
         }
         _ => Some(edit.clone()),

@@ -9,7 +9,7 @@ use crate::layout::{self, pki};
 use crate::model::{FlagChange, NetworkPlugin, PatchTarget, Role, Taint};
 use crate::render::context::Context;
 use crate::render::document::Document;
-use crate::render::{flags, patch};
+use crate::render::patch;
 
 pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
     let network = &context.cluster.network;
@@ -63,7 +63,7 @@ fn add_taints(body: &mut Value, context: &Context, found: &mut Diagnostics) {
     if context.group.role == Role::Node && context.cluster.network.plugin == NetworkPlugin::Kubenet {
         taints.push(Taint { key: layout::addons::ROUTES_TAINT.into(), value: None, effect: "NoSchedule".into() });
     }
-    for edit in context.group.kubelet.extra_args.iter().filter(|edit| flags::canonical(&edit.name) == TAINTS_FLAG) {
+    for edit in context.group.kubelet.extra_args.iter().filter(|edit| edit.is_of(TAINTS_FLAG)) {
         let (FlagChange::Set(list) | FlagChange::Append(list)) = &edit.change else { continue };
         for text in list.split(',').filter(|text| !text.is_empty()) {
             match Taint::parse(text) {

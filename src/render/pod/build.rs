@@ -13,7 +13,7 @@ use super::mounts::Mount;
 use super::probes::{Health, PORT_NAME};
 use super::static_pod::StaticPod;
 use crate::model::{Component, FlagEdit, Resources, Version};
-use crate::render::flags::{self, Flags};
+use crate::render::flags::Flags;
 
 /// What `system-node-critical` stands for. No admission plugin looks it up for a static pod.
 const NODE_CRITICAL_PRIORITY: i32 = 2_000_001_000;
@@ -39,7 +39,7 @@ pub struct Blueprint {
 pub fn build(blueprint: Blueprint, settings: &Component) -> StaticPod {
     let Blueprint { name, program, mut flags, mut mounts, .. } = blueprint;
     let known_flags = flags.names().cloned().chain(READ_FLAGS.map(String::from)).collect();
-    let is_flag = |edit: &&FlagEdit| Some(&*flags::canonical(&edit.name)) != blueprint.consumed_field;
+    let is_flag = |edit: &&FlagEdit| !blueprint.consumed_field.is_some_and(|field| edit.is_of(field));
     flags.edit(settings.fields.iter().filter(is_flag));
     flags.edit(settings.extra_args.iter().filter(is_flag));
     let command = std::iter::once(program.to_owned()).chain(flags.arguments()).collect();
