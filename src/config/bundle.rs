@@ -13,6 +13,7 @@ use crate::files::File;
 use crate::model::{Cluster, Group, Node, Role};
 use crate::pki::{self, Authorities};
 use crate::record::Record;
+use crate::render::Renderer;
 
 #[derive(Serialize, Deserialize)]
 pub struct Bundle {
@@ -32,7 +33,7 @@ impl Bundle {
         authorities: &Authorities,
         now: Timestamp,
     ) -> Result<Self> {
-        let config = GroupConfig::new(cluster, cluster_id, group, BTreeMap::new())?;
+        let config = GroupConfig::new(&Renderer::new(cluster), cluster_id, group, BTreeMap::new())?;
         // What the checker refuses is better heard here than on the host.
         config.template.files(node)?;
         let live = (group.role == Role::Master).then(|| Live::new(cluster, cluster_id, cluster.version)).transpose()?;

@@ -8,10 +8,10 @@ use super::agent::AgentSettings;
 use crate::diagnostics::Diagnostics;
 use crate::diff::{self, FileChange};
 use crate::files;
-use crate::model::{Cluster, Group, Node, Role, Version};
+use crate::model::{Group, Node, Role, Version};
 use crate::pki;
 use crate::record::Record;
-use crate::render::{self, NodeTemplate};
+use crate::render::{self, NodeTemplate, Renderer};
 
 /// All that a group's machines are made from. A machine is out of date exactly when this has changed.
 #[derive(Clone, Serialize, Deserialize)]
@@ -36,11 +36,12 @@ impl Record for GroupConfig {
 
 impl GroupConfig {
     pub fn new(
-        cluster: &Cluster,
+        renderer: &Renderer,
         cluster_id: &str,
         group: &Group,
         machine: BTreeMap<String, String>,
     ) -> Result<Self, Diagnostics> {
+        let cluster = renderer.cluster;
         Ok(Self {
             cluster_name: cluster.name.clone(),
             cluster_id: cluster_id.to_owned(),
@@ -50,7 +51,7 @@ impl GroupConfig {
             machine,
             certificates: pki::Profile::new(cluster, group),
             agent: AgentSettings::new(cluster, group),
-            template: render::template(cluster, group)?,
+            template: renderer.template(group)?,
         })
     }
 
@@ -131,7 +132,7 @@ mod tests {
     fn workers(kubelet: &str) -> GroupConfig {
         let spec = format!("{}  kubelet: {kubelet}\n", include_str!("../../testdata/cases/small.yaml"));
         let cluster = crate::spec::load_text("spec.yaml", &spec, false).unwrap().cluster;
-        GroupConfig::new(&cluster, "id", cluster.group("workers").unwrap(), BTreeMap::new()).unwrap()
+        GroupConfig::new(&Renderer::new(&cluster), "id", cluster.group("workers").unwrap(), BTreeMap::new()).unwrap()
     }
 
     #[test]

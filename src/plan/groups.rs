@@ -14,6 +14,7 @@ use super::{BootImage, Change, FoundInstance, Inventory, Kind, Launch, Link, Sit
 use crate::config::{GroupConfig, Live};
 use crate::layout::tags;
 use crate::model::{Aws, Cluster, Group, Role};
+use crate::render::Renderer;
 use crate::render::machine::{UserData, user_data};
 
 /// Only for a group whose configuration changes, or that has machines to replace or remove.
@@ -45,11 +46,12 @@ pub fn configs(
     inventory: &Inventory,
 ) -> Result<Vec<GroupConfig>> {
     let held = cluster.with_version(inventory.worker_version(cluster.version));
+    let (workers, others) = (Renderer::new(&held), Renderer::new(cluster));
     let groups = cluster.groups.iter().filter_map(|group| Some((group, group.machines()?, images.get(&group.name)?)));
     groups
         .map(|(group, machines, image)| {
-            let cluster = if group.role == Role::Node { &held } else { cluster };
-            Ok(GroupConfig::new(cluster, cluster_id, group, launch_settings(aws, machines, &image.id))?)
+            let renderer = if group.role == Role::Node { &workers } else { &others };
+            Ok(GroupConfig::new(renderer, cluster_id, group, launch_settings(aws, machines, &image.id))?)
         })
         .collect()
 }

@@ -1,7 +1,7 @@
 //! The spec and a node's facts in, that node's files out: no clock, environment or disk.
 //!
-//! [`template`] does all that a group's nodes share: defaults, spec fields, `extraArgs`, patches, and whatever follows
-//! from the final flags. [`NodeTemplate::files`] fills in one node's name and address, and has the result checked.
+//! [`Renderer::template`] does all that a group's nodes share: defaults, spec fields, `extraArgs`, patches, and whatever
+//! follows from the final flags. [`NodeTemplate::files`] fills in one node's name and address, and has the result checked.
 
 pub mod addons;
 mod agreement;
@@ -28,6 +28,6 @@ mod versions;
 
 pub use changes::flag_changes;
 pub use components::api_port;
-pub use renderer::template;
+pub use renderer::Renderer;
 pub use selection::{Selection, validate};
 pub use template::NodeTemplate;

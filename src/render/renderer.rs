@@ -1,5 +1,7 @@
 //! Puts a group's template together from its parts.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 
 use super::context::Context;
@@ -10,14 +12,37 @@ use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
 use crate::model::{Cluster, Group, Role};
 
-pub fn template(cluster: &Cluster, group: &Group) -> Result<NodeTemplate, Diagnostics> {
-    let mut found = Diagnostics::new();
-    let template = build(&Context { cluster, group }, &mut found);
-    found.into_result().map(|_| template)
+/// Makes the templates of one cluster's groups.
+pub struct Renderer<'a> {
+    pub cluster: &'a Cluster,
+    /// Finding these renders every control plane, so it is done once, and only if a group has file assets.
+    credential_files: OnceCell<Vec<String>>,
 }
 
-/// The template is good only if no error was found.
-pub fn build(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
+impl<'a> Renderer<'a> {
+    pub fn new(cluster: &'a Cluster) -> Self {
+        Self { cluster, credential_files: OnceCell::new() }
+    }
+
+    pub fn template(&self, group: &Group) -> Result<NodeTemplate, Diagnostics> {
+        let mut found = Diagnostics::new();
+        let template = self.build(group, &mut found);
+        found.into_result().map(|_| template)
+    }
+
+    /// The template is good only if no error was found.
+    pub(super) fn build(&self, group: &Group, found: &mut Diagnostics) -> NodeTemplate {
+        let mut template = assemble(&Context { cluster: self.cluster, group }, found);
+        if !group.file_assets.is_empty() {
+            let in_cluster = self.credential_files.get_or_init(|| secrets::named_by_api_servers(self.cluster));
+            template.others_credentials = secrets::named_by_others(group, &template.documents, in_cluster);
+        }
+        check_paths(&template, group, found);
+        template
+    }
+}
+
+fn assemble(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
     let Context { cluster, group } = *context;
     let kubelet = group.role.runs_kubelet().then(|| Kubelet::render(context, found));
     let fixed = machine::files(cluster, group, kubelet.as_ref().and_then(Kubelet::cgroup_driver));
@@ -44,8 +69,6 @@ pub fn build(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
             ]);
         }
     }
-    template.others_credentials = secrets::named_by_others(context, &template.documents);
-    check_paths(&template, group, found);
     template
 }
 

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::components::control_plane_of;
-use super::context::Context;
 use super::document::Document;
 use super::flags;
 use super::pod::items;
 use super::template::NodeTemplate;
 use crate::files::{File, sha256_hex};
+use crate::model::{Cluster, Group};
 
 /// What gives a file away: a PEM key, a kubeconfig's key, or the keys that encrypt Secrets.
 const MARKS: [&str; 3] = ["PRIVATE KEY-----", "client-key-data", "EncryptionConfiguration"];
@@ -37,17 +37,17 @@ impl NodeTemplate {
     }
 }
 
+/// The files that any of the cluster's API servers reads credentials from.
+pub fn named_by_api_servers(cluster: &Cluster) -> Vec<String> {
+    let servers = cluster.groups.iter().filter(|group| group.role.serves_api());
+    servers.flat_map(|group| named_in(&control_plane_of(cluster, group).documents)).collect()
+}
+
 /// An asset without `roles` also reaches groups that run no API server, where no flag gives it away.
-pub fn named_by_others(context: &Context, own: &[Document]) -> Vec<String> {
-    let Context { cluster, group } = *context;
-    if group.file_assets.is_empty() {
-        return Vec::new();
-    }
-    let servers = cluster.groups.iter().filter(|other| other.role.serves_api() && other.name != group.name);
-    let theirs: Vec<String> = servers.flat_map(|other| named_in(&control_plane_of(cluster, other).documents)).collect();
+pub fn named_by_others(group: &Group, own: &[Document], in_cluster: &[String]) -> Vec<String> {
     let own = named_in(own);
     let paths = group.file_assets.iter().map(|asset| &asset.path);
-    paths.filter(|path| theirs.contains(path) && !own.contains(path)).cloned().collect()
+    paths.filter(|path| in_cluster.contains(path) && !own.contains(path)).cloned().collect()
 }
 
 /// The values of the pods' credential flags, whether after `=` or in the next word.

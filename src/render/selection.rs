@@ -4,8 +4,7 @@ use std::net::IpAddr;
 
 use itertools::Itertools;
 
-use super::context::Context;
-use super::renderer::build;
+use super::renderer::Renderer;
 use super::report::Report;
 use super::template::NodeTemplate;
 use super::{addons, agreement, versions};
@@ -42,11 +41,12 @@ impl Selection {
         versions::check_etcd(cluster, &mut found);
         let mut chosen = chosen.into_iter().map(|(group, node)| (&group.name, node)).into_group_map();
         let (mut groups, mut report) = (Vec::new(), Report::default());
+        let renderer = Renderer::new(cluster);
         let mut checked_bytes = 0;
         for group in &cluster.groups {
             let nodes = chosen.remove(&group.name).unwrap_or_default();
             let mut own = Diagnostics::new();
-            let template = build(&Context { cluster, group }, &mut own);
+            let template = renderer.build(group, &mut own);
             let mut kept = Vec::new();
             if !own.has_errors() {
                 for node in &nodes {
