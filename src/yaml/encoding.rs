@@ -1,9 +1,9 @@
-//! From a file's bytes to text, however an editor saved it.
+//! From a file's bytes to text.
 
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 
 use crate::diagnostics::{Diagnostics, Origin};
 
@@ -29,19 +29,13 @@ pub fn read_file(path: &Path) -> Result<(String, String), Diagnostics> {
     Ok((name, text))
 }
 
-/// Reads UTF-8 and UTF-16, with or without a byte order mark.
+/// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostics> {
     if bytes.len() > MAX_BYTES {
         let message = format!("the file is larger than the limit of {MAX_MIB} MiB");
         return Err(Diagnostics::from_error(&Origin::new(name, 0), message, "check that it is the right file"));
     }
-    // A stream without a mark starts with an ASCII character, so a zero byte gives UTF-16 away.
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [0, 1..=255, ..] => (UTF_16BE, 0),
-        [1..=255, 0, ..] => (UTF_16LE, 0),
-        _ => (UTF_8, 0),
-    });
-    let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    let (text, encoding, malformed) = UTF_8.decode(bytes);
     match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
         None => Ok(text.into_owned()),
         Some(position) => Err(Diagnostics::from_error(

@@ -1,13 +1,13 @@
 //! The only way YAML enters or leaves keelson.
 //!
-//! Reading keeps each scalar's text and each node's place, so that `1.30` is not
-//! rounded and every message can name a line. Writing quotes whatever a YAML 1.1
-//! reader, such as Kubernetes, would not take for a string.
+//! Reading a user's file keeps each scalar's text and each node's place, so that `1.30` is not rounded and every message
+//! can name a line. Writing quotes whatever a YAML 1.1 reader, such as Kubernetes, would not take for a string.
 
 mod encoding;
 mod json;
 mod node;
 mod read;
+mod rendered;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -16,4 +16,5 @@ mod write;
 pub use encoding::{decode, read_file};
 pub use node::{Entry, Node, Value};
 pub use read::{documents, embedded};
+pub use rendered::read_rendered;
 pub use write::{stream, to_node, to_string};

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
 use super::{Entry, Node, Value, json, scalar};
 use crate::diagnostics::{Diagnostics, Origin};
 
-const MAX_DEPTH: usize = 100;
+pub const MAX_DEPTH: usize = 100;
 /// What a file's anchors and aliases may copy in all, in bytes of memory.
 const MAX_COPIED: usize = 64 << 20;
+const ALIAS_FIX: &str = "define the anchor before its alias, or put quotes around a value that starts with `*` or `&`";
 
 /// Every document that is not empty, with aliases and merge keys resolved. JSON is YAML too.
 pub fn documents(name: &str, text: &str) -> Result<Vec<Node>, Diagnostics> {
@@ -25,32 +26,20 @@ pub fn embedded(node: &Node) -> Result<Vec<Node>, Diagnostics> {
     read(node.origin.file.clone(), lines_before, text)
 }
 
-fn read(file: Arc<str>, lines_before: usize, text: &str) -> Result<Vec<Node>, Diagnostics> {
+fn read(file: Arc<str>, mut lines_before: usize, text: &str) -> Result<Vec<Node>, Diagnostics> {
     let text = normalise(text);
-    let text = json::join_surrogates(&text);
-    let array = json::stream_as_array(&text);
-    let is_stream = array.is_some();
-    let text = array.map_or(text, Cow::Owned);
-    let mut reader = Reader {
-        parser: Parser::new_from_str(&text),
-        text: &text,
-        file,
-        lines_before,
-        anchors: HashMap::new(),
-        copied: 0,
-        found: Diagnostics::new(),
-    };
-    match reader.stream() {
-        Ok(mut array) if is_stream => reader.found.into_result().map(|_| match array.pop() {
-            Some(Node { value: Value::List(documents), .. }) => documents,
-            _ => Vec::new(),
-        }),
-        Ok(documents) => reader.found.into_result().map(|_| documents),
-        Err(fatal) => {
-            reader.found.extend(fatal);
-            Err(reader.found)
+    let (mut documents, mut found) = (Vec::new(), Diagnostics::new());
+    for part in json::objects(&text).unwrap_or_else(|| vec![&text]) {
+        let mut reader = Reader::new(file.clone(), lines_before, part);
+        let outcome = reader.stream();
+        found.extend(reader.found);
+        match outcome {
+            Ok(read) => documents.extend(read),
+            Err(fatal) => found.extend(fatal),
         }
+        lines_before += part.matches('\n').count();
     }
+    found.into_result().map(|_| documents)
 }
 
 /// Files joined with `cat` have a byte order mark at the start of each part.
@@ -67,18 +56,35 @@ struct Reader<'a> {
     file: Arc<str>,
     lines_before: usize,
     anchors: HashMap<usize, Node>,
+    /// The parser forgets these at each `---`, but a group may use an anchor of its Cluster.
+    anchor_ids: HashMap<Cow<'a, str>, usize>,
     copied: usize,
     /// Errors that do not stop the reading.
     found: Diagnostics,
 }
 
 impl<'a> Reader<'a> {
+    fn new(file: Arc<str>, lines_before: usize, text: &'a str) -> Self {
+        let options =
+            granit_parser::options! { emit_comments: false, emit_anchor_events: true, emit_unresolved_aliases: true };
+        Self {
+            parser: Parser::new_from_str_with_options(text, options),
+            text,
+            file,
+            lines_before,
+            anchors: HashMap::new(),
+            anchor_ids: HashMap::new(),
+            copied: 0,
+            found: Diagnostics::new(),
+        }
+    }
+
     fn stream(&mut self) -> Result<Vec<Node>, Diagnostics> {
         let mut documents = Vec::new();
         loop {
             match self.next()? {
                 (Event::StreamEnd, _) => return Ok(documents),
-                (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
+                (Event::StreamStart | Event::DocumentStart(..) | Event::DocumentEnd, _) => {}
                 (event, origin) => documents.extend(Some(self.node(event, origin, 0)?).filter(|node| !node.is_null())),
             }
         }
@@ -90,6 +96,10 @@ impl<'a> Reader<'a> {
 
     fn next(&mut self) -> Result<(Event<'a>, Origin), Diagnostics> {
         match self.parser.next_event() {
+            Some(Ok((Event::Anchor(id, name), _))) => {
+                self.anchor_ids.insert(name, id);
+                self.next()
+            }
             Some(Ok((event, span))) => Ok((event, self.origin(span.start.line()))),
             Some(Err(error)) => Err(self.syntax_error(&error)),
             None => Ok((Event::StreamEnd, self.origin(0))),
@@ -98,19 +108,24 @@ impl<'a> Reader<'a> {
 
     fn syntax_error(&self, error: &ScanError) -> Diagnostics {
         let line = error.marker().line().min(self.text.lines().count());
+        if *error.kind() == ErrorKind::RecursionLimitExceeded {
+            return too_deep(&self.origin(line));
+        }
         let written = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
         let fix = if written.trim_start_matches(' ').starts_with('\t') {
             "indent with spaces, not tabs"
         } else if self.text.lines().take(line).skip(line.saturating_sub(2)).any(|near| near.contains('\u{a0}')) {
             "replace the non-breaking spaces on this line and the one before with plain ones"
+        } else if matches!(error.kind(), ErrorKind::UnexpectedCharacter { character } if character.is_control()) {
+            "remove the control character, or write it as an escape such as \\u001B in double quotes"
         } else if written.starts_with("```") {
             "remove the Markdown fence"
         } else if written.contains("{{") {
             "put quotes around a value that starts with `{{`"
-        } else if error.info().contains("flow") {
+        } else if ["flow", "bracket"].iter().any(|word| error.info().contains(word)) {
             "look for a missing comma or bracket on this line or the one before"
-        } else if error.info().contains("anchor") {
-            "define the anchor before its alias, or put quotes around a value that starts with `*` or `&`"
+        } else if *error.kind() == ErrorKind::MissingAnchorOrAliasName {
+            ALIAS_FIX
         } else {
             "check the indentation, quotes and colons on this line and the one before"
         };
@@ -124,15 +139,23 @@ impl<'a> Reader<'a> {
         }
         let (value, anchor) = match event {
             Event::Alias(anchor) => (self.alias(anchor, &origin, depth)?, 0),
+            Event::UnresolvedAlias(name) => match self.anchor_ids.get(&name) {
+                Some(&anchor) => (self.alias(anchor, &origin, depth)?, 0),
+                None => return Err(Diagnostics::from_error(&origin, format!("unknown anchor `{name}`"), ALIAS_FIX)),
+            },
+            Event::Scalar(text, ScalarStyle::Plain, ..) if text.contains('\u{feff}') => {
+                let message = "this line holds an invisible byte order mark";
+                return Err(Diagnostics::from_error(&origin, message, "type the line again"));
+            }
             Event::Scalar(text, style, anchor, tag) => {
                 self.check_tag(tag.as_deref(), &origin);
                 (scalar_value(text.into_owned(), style, tag.as_deref()), anchor)
             }
-            Event::SequenceStart(anchor, tag) => {
+            Event::SequenceStart(_, anchor, tag) => {
                 self.check_tag(tag.as_deref(), &origin);
                 (self.list(depth + 1)?, anchor)
             }
-            Event::MappingStart(anchor, tag) => {
+            Event::MappingStart(_, anchor, tag) => {
                 self.check_tag(tag.as_deref(), &origin);
                 (self.mapping(depth + 1)?, anchor)
             }
@@ -140,16 +163,16 @@ impl<'a> Reader<'a> {
         };
         let node = Node { origin, value };
         if anchor != 0 {
-            self.charge(measure(&node).bytes, &node.origin)?;
+            self.count_copy(measure(&node).bytes, &node.origin)?;
             self.anchors.insert(anchor, node.clone());
         }
         Ok(node)
     }
 
     fn check_tag(&mut self, tag: Option<&Tag>, origin: &Origin) {
-        const KNOWN: [&str; 8] = ["str", "int", "float", "bool", "null", "seq", "map", "merge"];
-        if let Some(tag) = tag.filter(|tag| !(tag.is_yaml_core_schema() && KNOWN.contains(&tag.suffix.as_str()))) {
-            let message = format!("keelson does not read the YAML tag `!{}`", tag.suffix);
+        let is_merge = |tag: &Tag| tag.parts() == ("tag:yaml.org,2002:", "merge");
+        if let Some(tag) = tag.filter(|tag| !tag.is_yaml_core_schema() && !is_merge(tag)) {
+            let message = format!("keelson does not read the YAML tag `!{}`", tag.suffix());
             self.found.error(origin, message, "remove it, or put quotes around a value that starts with `!`");
         }
     }
@@ -161,11 +184,11 @@ impl<'a> Reader<'a> {
         if depth + size.depth > MAX_DEPTH {
             return Err(too_deep(origin));
         }
-        self.charge(size.bytes, origin)?;
+        self.count_copy(size.bytes, origin)?;
         Ok(self.anchors[&anchor].value.clone())
     }
 
-    fn charge(&mut self, bytes: usize, origin: &Origin) -> Result<(), Diagnostics> {
+    fn count_copy(&mut self, bytes: usize, origin: &Origin) -> Result<(), Diagnostics> {
         self.copied += bytes;
         if self.copied > MAX_COPIED {
             let message = format!("aliases expand past the limit of {} MiB", MAX_COPIED >> 20);
@@ -231,7 +254,7 @@ impl<'a> Reader<'a> {
 }
 
 fn scalar_value(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Value {
-    let is_string = tag.map_or(style != ScalarStyle::Plain, |tag| tag.suffix == "str");
+    let is_string = tag.map_or(style != ScalarStyle::Plain, |tag| tag.is_yaml_core_schema_tag("str"));
     if is_string {
         Value::Text(text)
     } else if scalar::is_null(&text) {
@@ -241,7 +264,7 @@ fn scalar_value(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Value {
     }
 }
 
-fn too_deep(origin: &Origin) -> Diagnostics {
+pub fn too_deep(origin: &Origin) -> Diagnostics {
     Diagnostics::from_error(origin, format!("this is nested past the limit of {MAX_DEPTH} levels"), "flatten it")
 }
 

@@ -7,7 +7,7 @@ use crate::diagnostics::Diagnostics;
 use crate::layout::addons::{CLUSTER_CONFIG_MAP, DIRECTORY_CONFIG_MAP, WORKER_LABEL};
 use crate::model::{Aws, Cluster, Group, PatchTarget, PodNetworkAccess, Role, Taint, Version};
 use crate::render::{kube_proxy, patch, versions};
-use crate::{layout, templates};
+use crate::{layout, templates, yaml};
 
 macro_rules! addon {
     ($number:literal, $name:literal, $values:expr) => {{
@@ -132,4 +132,8 @@ fn ebs_csi(cluster: &Cluster, aws: &Aws) -> Value {
         "pod_network_nodes": pod_network_nodes(cluster),
     });
     on_masters(cluster, aws, values)
+}
+
+fn parse(name: &str, text: &str) -> Result<Vec<Value>, Diagnostics> {
+    Ok(yaml::documents(name, text)?.iter().map(yaml::Node::to_json).collect())
 }

@@ -31,7 +31,7 @@ pub fn manifests(cluster: &Cluster, version: Version) -> Result<Vec<File>, Diagn
 
 /// The objects in files that `manifests` made.
 pub fn objects(files: &[File]) -> Result<Vec<Value>, Diagnostics> {
-    let each: Result<Vec<_>, _> = files.iter().map(|file| parse(&file.path, &file.text())).collect();
+    let each: Result<Vec<_>, _> = files.iter().map(|file| yaml::read_rendered(&file.path, &file.text())).collect();
     Ok(each?.concat())
 }
 
@@ -41,7 +41,7 @@ pub fn redacted(files: &[File]) -> Vec<File> {
         if !file.text().contains("Secret") {
             return File::new(&file.path, file.content.clone());
         }
-        let mut objects = parse(&file.path, &file.text()).unwrap_or_default();
+        let mut objects = yaml::read_rendered(&file.path, &file.text()).unwrap_or_default();
         for secret in objects.iter_mut().filter(|object| object["kind"] == "Secret") {
             // A Secret that was copied out of a cluster has its values in an annotation too.
             for part in ["/data", "/stringData", "/metadata/annotations"] {
@@ -93,8 +93,4 @@ fn file(number: u8, name: &str, mut objects: Vec<Value>) -> File {
 
 fn text(objects: &[Value]) -> String {
     objects.iter().map(yaml::to_string).collect::<Vec<_>>().join("---\n")
-}
-
-fn parse(name: &str, text: &str) -> Result<Vec<Value>, Diagnostics> {
-    Ok(yaml::documents(name, text)?.iter().map(yaml::Node::to_json).collect())
 }

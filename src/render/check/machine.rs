@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::finding::{Finding, Setting};
@@ -123,10 +124,7 @@ pub fn list(value: &Value) -> &[Value] {
 }
 
 fn parse(file: &File) -> Option<Value> {
-    match &yaml::documents(&file.path, &file.text()).ok()?[..] {
-        [document] => Some(document.to_json()),
-        _ => None,
-    }
+    yaml::read_rendered(&file.path, &file.text()).ok()?.into_iter().exactly_one().ok()
 }
 
 fn main_container(pod: &Value) -> &Value {
