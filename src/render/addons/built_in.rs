@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{has_pod_network, parse};
+use super::pod_network::has_pod_network;
 use crate::diagnostics::Diagnostics;
 use crate::layout::addons::{CLUSTER_CONFIG_MAP, DIRECTORY_CONFIG_MAP, WORKER_LABEL};
 use crate::model::{Aws, Cluster, Group, PatchTarget, PodNetworkAccess, Role, Taint, Version};

@@ -1,20 +1,19 @@
 //! The add-ons' manifests: keelson's own, then the user's.
 
 mod built_in;
+mod pod_network;
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+pub use pod_network::has_pod_network;
+
 use crate::diagnostics::Diagnostics;
 use crate::files::File;
 use crate::layout::addons::ADDON_LABEL;
-use crate::model::{Addon, Cluster, PodNetworkAccess, Role, Version};
+use crate::model::{Addon, Cluster, Version};
 use crate::{layout, yaml};
-
-pub fn has_pod_network(access: PodNetworkAccess, role: Role) -> bool {
-    role == Role::Node || (role.serves_api() && access == PodNetworkAccess::Direct)
-}
 
 /// One file for each add-on, for workers at `version`. An object of the user's replaces a built-in one of its name.
 pub fn manifests(cluster: &Cluster, version: Version) -> Result<Vec<File>, Diagnostics> {
