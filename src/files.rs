@@ -1,11 +1,11 @@
 //! A file as a value, and writing one so that it is never seen half written.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -65,6 +65,55 @@ pub fn write_atomically(path: &Path, content: &[u8], mode: u32) -> Result<()> {
         fs::File::open(folder)?.sync_all()
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Writes keys to a path that a user gave, which may be a link, a pipe or a device.
+pub fn write_secret(path: &Path, content: &[u8]) -> Result<()> {
+    let cannot_write = || format!("cannot write {}", path.display());
+    match Destination::open(path).with_context(cannot_write)? {
+        Destination::File(path) => write_atomically(&path, content, PRIVATE),
+        Destination::Stream(mut stream) => {
+            ensure!(
+                !stream.is_terminal(),
+                "{} is a terminal, and private keys are not shown on one\n  fix: name a file or a pipe",
+                path.display()
+            );
+            stream.write_all(content).with_context(cannot_write)
+        }
+    }
+}
+
+/// What a user's path leads to. Renaming a file to the path itself would destroy a link, a pipe or a device.
+pub enum Destination {
+    /// A regular file or none yet, behind any links.
+    File(PathBuf),
+    Stream(fs::File),
+}
+
+impl Destination {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let stream = || fs::OpenOptions::new().append(true).open(path).map(Self::Stream);
+        match fs::metadata(path) {
+            Ok(found) if !found.is_file() => return stream(),
+            // Links that form a loop end here.
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            _ => {}
+        }
+        let mut behind = path.to_owned();
+        // `/dev/stdout` leads to a descriptor, whose file the shell holds open.
+        while !behind.starts_with("/proc") && !behind.starts_with("/dev/fd") {
+            let Ok(target) = fs::read_link(&behind) else { return Ok(Self::File(behind)) };
+            behind.pop();
+            behind.push(target);
+        }
+        stream()
+    }
+}
+
+/// What a write to a user's path would replace. A pipe or a device holds nothing, and reading one may never end.
+pub fn read_destination(path: &Path) -> Result<Option<Vec<u8>>> {
+    let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
+    if is_stream { Ok(None) } else { read_if_present(path) }
 }
 
 /// The file's bytes, or `None` if it does not exist.

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 
 use super::clients::Clients;
-use crate::model::Cluster;
+use crate::model::Role;
 use crate::plan::names::{Identity, RESOURCE_TAG};
 use crate::plan::resource::Variant;
-use crate::plan::{Found, Key, Tags};
+use crate::plan::{Built, Found, Key, Tags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -19,16 +19,26 @@ pub enum Scope {
 pub struct Observer<'a> {
     pub aws: &'a Clients,
     pub identity: &'a Identity,
-    pub cluster: &'a Cluster,
+    pub built: &'a Built,
     pub scope: Scope,
     /// Zone ids and names at which the API may have been published.
     pub public_names: Vec<(String, String)>,
+    /// The roles that are expected to have an additional policy, which spares a round trip.
+    pub additional_policies: Vec<Role>,
     pub(super) taken: RefCell<Vec<Key>>,
 }
 
 impl<'a> Observer<'a> {
-    pub fn new(aws: &'a Clients, identity: &'a Identity, cluster: &'a Cluster, scope: Scope) -> Self {
-        Self { aws, identity, cluster, scope, public_names: Vec::new(), taken: RefCell::default() }
+    pub fn new(aws: &'a Clients, identity: &'a Identity, built: &'a Built, scope: Scope) -> Self {
+        Self {
+            aws,
+            identity,
+            built,
+            scope,
+            public_names: Vec::new(),
+            additional_policies: Vec::new(),
+            taken: RefCell::default(),
+        }
     }
 
     /// Whether it is in scope, by its tags alone: AWS's filters are only a way to fetch less.

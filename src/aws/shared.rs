@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::clients::Clients;
 use super::resources::{dns_attributes, filter, name_in, zones_named};
 use crate::model::{Aws, Cluster, Egress, Machines, SshKey};
-use crate::plan::Shared;
+use crate::plan::{Built, PublicName, Shared};
 use crate::sdk::error::Call;
 
 /// Fills in all but the public zone.
@@ -28,9 +28,9 @@ pub async fn look_up(aws: &Clients, cluster: &Cluster, spec: &Aws) -> Result<Sha
 }
 
 /// The id of the zone in which the API's public name is published, and that name.
-pub async fn public_name(aws: &Clients, cluster: &Cluster) -> Result<Option<(String, String)>> {
-    let Some(api) = cluster.aws().map(|spec| &spec.api) else { return Ok(None) };
-    let (Some(name), Some(zone)) = (&api.public_name, &api.dns_zone) else { return Ok(None) };
+pub async fn public_name(aws: &Clients, built: &Built) -> Result<Option<(String, String)>> {
+    let published = built.aws.as_ref().and_then(|built| built.public_name.as_ref());
+    let Some(PublicName { name, zone, internet_facing }) = published else { return Ok(None) };
     if !zone.contains('.') {
         let answer = aws.route53.get_hosted_zone().id(zone).send().await;
         let exists = super::resources::if_exists(answer.call("read the zone named in dnsZone"))?.is_some();
@@ -39,7 +39,7 @@ pub async fn public_name(aws: &Clients, cluster: &Cluster) -> Result<Option<(Str
     // Of a public and a private zone with one name, the one that matches the load balancer.
     let zones = zones_named(aws, zone).await?.into_iter();
     let best =
-        zones.min_set_by_key(|(_, zone)| zone.config().is_some_and(|config| config.private_zone()) == api.public);
+        zones.min_set_by_key(|(_, zone)| zone.config().is_some_and(|config| config.private_zone()) == *internet_facing);
     ensure!(best.len() < 2, "{} hosted zones are named {zone}; set dnsZone to the id of one", best.len());
     Ok(best.into_iter().next().map(|(id, _)| (id, name.clone())))
 }

@@ -3,8 +3,7 @@ use anyhow::Result;
 use super::Outcome;
 use super::target::Target;
 use crate::aws::clients::Clients;
-use crate::ops;
-use crate::ops::delete::Teardown;
+use crate::ops::delete::{self, Teardown};
 use crate::plan::deletion_text;
 use crate::plan::names::Identity;
 use crate::state::ClusterState;
@@ -18,7 +17,7 @@ pub struct Args {
     /// The cluster, in place of --name
     #[arg(value_name = "CLUSTER")]
     cluster: Option<String>,
-    /// Delete; without it, only list what would go
+    /// Delete; without it, only list what would be deleted
     #[arg(short, long)]
     yes: bool,
 }
@@ -42,14 +41,11 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
 }
 
 async fn delete(state: &ClusterState, yes: bool, ui: &Ui) -> Result<()> {
-    let (applied, stored) = futures::try_join!(state.applied(), state.spec())?;
+    let stored = state.spec().await?;
     let identity = Identity { name: state.name().into(), id: stored.id.clone() };
-    // The applied spec comes first: it says where the resources are, whatever was stored since.
-    let specs =
-        applied.iter().map(|applied| &applied.spec).chain([&stored]).map(|spec| ops::stored::model(state, spec));
-    let specs = specs.collect::<Result<Vec<_>>>()?;
-    let aws = match specs.iter().find_map(|cluster| cluster.aws()) {
-        Some(spec) => Some(Clients::new(&spec.region).await?),
+    let specs = delete::footprint(state, &stored).await?;
+    let aws = match specs.iter().find_map(|built| built.aws.as_ref()) {
+        Some(built) => Some(Clients::new(&built.region).await?),
         None => None,
     };
     let teardown = match &aws {
@@ -59,7 +55,11 @@ async fn delete(state: &ClusterState, yes: bool, ui: &Ui) -> Result<()> {
     let resources = teardown.as_ref().map(|teardown| deletion_text(&teardown.changes())).unwrap_or_default();
     ui.print_changes(&format!("{resources}- the spec, keys and configuration at {}\n", state.location()))?;
     if !yes {
-        let reach = if aws.is_some() { ", with the data on the volumes" } else { "; the hosts stay as they are" };
+        let reach = match (&aws, specs.is_empty()) {
+            (Some(_), _) => ", with the data on the volumes",
+            (None, false) => "; the hosts stay as they are",
+            (None, true) => "",
+        };
         ui.say(format_args!("Nothing was deleted. Add --yes to delete all this{reach}."));
         return Ok(());
     }

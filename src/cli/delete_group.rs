@@ -9,12 +9,12 @@ use crate::model::Role;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson delete instancegroup spot-workers --name prod.example.com\n\n\
-                        Its machines go at the next `update cluster --yes`, after they are drained.")]
+                        The next `update cluster --yes` drains and terminates its machines.")]
 pub struct Args {
     /// The groups
     #[arg(required = true, value_name = "GROUP")]
     groups: Vec<String>,
-    /// Accepted for kops's sake; this command changes only the spec
+    /// Accepted for compatibility with kops; this command changes only the spec
     #[arg(short, long, hide = true)]
     yes: bool,
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::Outcome;
 use super::stored::Stored;
 use super::target::Target;
+use super::{Outcome, cluster_label};
 use crate::diagnostics::Diagnostics;
 use crate::files;
 use crate::spec::{Input, Loaded};
@@ -66,7 +66,11 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
 
 /// Opens `document` until it is valid, and stores it.
 pub async fn revise(stored: &Stored, document: &Node, ignore_unsupported: bool) -> Result<Outcome> {
-    let original = yaml::stream([document]);
+    let mut shown = document.clone();
+    if shown.text_at("kind") == Some("InstanceGroup") {
+        cluster_label::add(&mut shown, stored.name());
+    }
+    let original = yaml::stream([&shown]);
     let draft = tempfile::Builder::new().prefix("keelson-edit-").suffix(".yaml").tempfile();
     let path = draft.context("cannot make a file to edit")?.into_temp_path().keep()?;
     let session = Session { stored, document, path: &path, ignore_unsupported };

@@ -10,8 +10,10 @@ use serde_json::json;
 
 use super::target::Target;
 use super::{Outcome, duration};
-use crate::model::{Endpoint, Provider};
-use crate::ops;
+use crate::model::Endpoint;
+use crate::ops::built::Baseline;
+use crate::ops::stored;
+use crate::plan::Built;
 use crate::ui::Ui;
 use crate::{files, layout, pki};
 
@@ -27,20 +29,22 @@ pub struct Args {
     /// The file to merge into [default: the first in KUBECONFIG, or ~/.kube/config]
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
-    /// Dial the API by its name inside the VPC
+    /// Use the API's internal DNS name, for clients inside the VPC
     #[arg(long)]
     internal: bool,
 }
 
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let state = target.open(args.cluster.as_deref()).await?;
-    let cluster = ops::stored::model(&state, &state.spec().await?)?;
-    let inside = cluster.api_endpoint();
-    let endpoint = match (&cluster.provider, state.applied().await?.and_then(|applied| applied.api_address)) {
-        (Provider::Aws(_), None) => {
-            bail!("cluster {} is not built yet\n  fix: run `keelson update cluster --yes`", cluster.name)
-        }
-        (Provider::Aws(_), Some(host)) if !args.internal => Endpoint { host, port: layout::LOAD_BALANCER_PORT },
+    let (spec, applied) = futures::try_join!(state.spec(), state.applied())?;
+    let built = match Baseline::read(&state, &spec).await? {
+        Some(baseline) => baseline.built,
+        None => Built::of(&stored::model(&state, &spec)?),
+    };
+    let (name, inside) = (state.name(), built.endpoint());
+    let endpoint = match (&built.aws, applied.and_then(|applied| applied.api_address)) {
+        (Some(_), None) => bail!("cluster {name} is not built yet\n  fix: run `keelson update cluster --yes`"),
+        (Some(_), Some(host)) if !args.internal => Endpoint { host, port: layout::LOAD_BALANCER_PORT },
         _ => inside.clone(),
     };
     let authorities = state.authorities().await?;
@@ -56,17 +60,11 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let credential = json!({"client-certificate-data": STANDARD.encode(&admin.cert), "client-key-data": STANDARD.encode(&admin.key)});
 
     let path = args.kubeconfig.map_or_else(default_path, Ok)?;
-    // Through a link, the file behind it is the one to replace.
-    let path = path.canonicalize().unwrap_or(path);
-    let old = files::read_if_present(&path)?.unwrap_or_default();
-    let merged = merge::merged(&path.display().to_string(), &old, &cluster.name, server, credential)?;
-    files::write_atomically(&path, merged.as_bytes(), files::PRIVATE)?;
+    let old = files::read_destination(&path)?.unwrap_or_default();
+    let merged = merge::merged(&path.display().to_string(), &old, name, server, credential)?;
+    files::write_secret(&path, merged.as_bytes())?;
     let expiry = pki::expiry(admin.cert.as_bytes())?;
-    Ui::new().say(format_args!(
-        "The current context in {} is now {}, valid until {expiry}.",
-        path.display(),
-        cluster.name
-    ));
+    Ui::new().say(format_args!("The current context in {} is now {name}, valid until {expiry}.", path.display()));
     Ok(Outcome::Done)
 }
 

@@ -9,10 +9,13 @@ use jiff::Timestamp;
 use super::Outcome;
 use super::target::Target;
 use crate::config::Bundle;
+use crate::diagnostics::Severity;
 use crate::files;
 use crate::model::{Cluster, Group, Node};
-use crate::ops;
+use crate::ops::built::{self, Baseline};
+use crate::ops::stored;
 use crate::record::Record;
+use crate::spec::Loaded;
 use crate::ui::Ui;
 
 #[derive(clap::Args)]
@@ -36,15 +39,23 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     );
     let state = target.open(None).await?;
     let spec = state.spec().await?;
-    let cluster = ops::stored::model(&state, &spec)?;
-    let host = find_host(&cluster, &args.host)?;
-    let bundle = Bundle::new(&cluster, &spec.id, host, &state.ensure_authorities().await?, Timestamp::now())?;
-
     let ui = Ui::new();
+    let Loaded { cluster, notes, .. } = stored::lenient(&state, &spec)?;
+    let host = find_host(&cluster, &args.host)?;
+    if notes.has_errors() {
+        ui.warn("the stored spec is no longer valid; an unknown field or a malformed value is left out of the bundle");
+        notes.iter().filter(|note| note.severity == Severity::Error).for_each(|error| ui.warn(error.body()));
+    }
+    if let Some(baseline) = Baseline::read(&state, &spec).await? {
+        baseline.record(&state, &spec).await?;
+    }
+    let bundle = Bundle::new(&cluster, &spec.id, host, &state.ensure_authorities().await?, Timestamp::now())?;
+    built::record_bundle(&state, &spec, &cluster, host).await?;
+
     if to_stdout {
         ui.print(bundle.to_bytes())?;
     } else {
-        files::write_atomically(&out, &bundle.to_bytes(), files::PRIVATE)?;
+        files::write_secret(&out, &bundle.to_bytes())?;
         ui.say(format_args!(
             "Wrote {}, which holds private keys. On {}, as root: keelson node bootstrap --bundle FILE",
             out.display(),

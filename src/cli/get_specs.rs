@@ -3,8 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::Outcome;
 use super::target::Target;
+use super::{Outcome, cluster_label};
 use crate::model::{Cluster, Group};
 use crate::ops;
 use crate::spec::Input;
@@ -65,9 +65,10 @@ pub async fn groups(args: GroupsArgs, target: &Target) -> Result<Outcome> {
     let names = if args.groups.is_empty() { input.group_names() } else { args.groups.into_iter().unique().collect() };
     let documents: Vec<Node> = names.iter().map(|name| input.take_group(name)).try_collect()?;
     if args.output == Format::Table {
-        let cluster = ops::stored::model(&state, &spec)?;
-        let rows =
-            cluster.groups.iter().filter(|group| names.contains(&group.name)).map(|group| group_row(&cluster, group));
+        let cluster = ops::stored::model(&state, &spec).ok();
+        let known = cluster.iter().flat_map(|cluster| cluster.groups.iter().map(move |group| (cluster, group)));
+        let known = known.filter(|(_, group)| names.contains(&group.name)).map(|(all, group)| group_row(all, group));
+        let rows = known.chain(documents.iter().map(row_as_written)).unique_by(|row| row[0].clone());
         Ui::new().print_table(&["NAME", "ROLE", "MACHINETYPE", "MIN", "MAX", "ZONES"], rows)?;
     } else {
         print_documents(&documents, args.output)?;
@@ -75,10 +76,11 @@ pub async fn groups(args: GroupsArgs, target: &Target) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// With the generation in each document, so that a later `replace` can tell that it is stale.
+/// With its generation and its cluster in each document, so that a later `replace` can tell if it is stale or misplaced.
 fn marked(state: &ClusterState, spec: &StoredSpec) -> Result<Input> {
     let mut input = ops::stored::documents(state, spec)?;
     input.set_generation(spec.generation);
+    input.groups.iter_mut().for_each(|group| cluster_label::add(group, state.name()));
     Ok(input)
 }
 
@@ -111,4 +113,10 @@ fn group_row(cluster: &Cluster, group: &Group) -> Vec<String> {
         None => ["-".into(), hosts(), hosts(), "-".into()],
     };
     [group.name.clone(), group.role.to_string()].into_iter().chain(rest).collect()
+}
+
+/// For a group that is too far from valid to have its defaults filled in.
+fn row_as_written(group: &Node) -> Vec<String> {
+    let paths = ["metadata.name", "spec.role", "spec.machineType", "spec.minSize", "spec.maxSize", "spec.zones"];
+    paths.map(|path| group.text_at(path).unwrap_or("-").to_owned()).to_vec()
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments, output and exit codes.
 
 mod check;
+mod cluster_label;
 mod completion;
 mod convert;
 mod create;
@@ -79,7 +80,7 @@ enum Command {
     /// List clusters, instance groups, instances or leaders
     #[command(subcommand, after_help = "Example:\n  keelson get instances --name prod.example.com")]
     Get(Get),
-    /// Bring AWS in line with the stored spec
+    /// Apply the stored spec to AWS
     #[command(subcommand, after_help = "Example:\n  keelson update cluster --name prod.example.com")]
     Update(Update),
     /// Replace the machines that are out of date
@@ -88,7 +89,7 @@ enum Command {
     /// Check that a running cluster is healthy
     #[command(subcommand, after_help = "Example:\n  keelson validate cluster --name prod.example.com")]
     Validate(Validate),
-    /// Hand out an admin's kubeconfig or a host's bundle
+    /// Export an admin's kubeconfig or a host's bundle
     #[command(subcommand, after_help = "Example:\n  keelson export kubeconfig --name prod.example.com")]
     Export(Export),
     /// Remove a cluster or an instance group
@@ -146,9 +147,9 @@ enum Export {
 
 #[derive(Subcommand)]
 enum Delete {
-    /// Preview what would be removed; with --yes, remove it and forget the cluster
+    /// Preview what would be deleted; with --yes, delete the cluster and its state
     Cluster(delete_cluster::Args),
-    /// Take an instance group out of the stored spec
+    /// Remove an instance group from the stored spec
     #[command(aliases = ["instancegroups", "ig"])]
     Instancegroup(delete_group::Args),
 }
@@ -169,6 +170,7 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command, target: &target::Target) -> Result<Outcome> {
+    target::refuse_contradictions()?;
     match command {
         Command::Render(args) => render::run(args, target),
         Command::Check(args) => check::run(args, target),

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use crate::cli::{Outcome, check};
+use crate::cli::{Outcome, check, cluster_label};
 use crate::diagnostics::Diagnostics;
-use crate::model::{self, Cluster, Role};
+use crate::model::{Cluster, Role};
 use crate::ops;
-use crate::render;
+use crate::ops::built::Baseline;
+use crate::plan::InstanceVersions;
 use crate::spec::{Input, Loaded};
 use crate::state::{ClusterState, StoredSpec};
 use crate::ui::Ui;
@@ -15,8 +16,8 @@ use crate::ui::Ui;
 pub struct Stored {
     state: ClusterState,
     spec: StoredSpec,
-    /// What the machines were built from; `None` while nothing has been built, when any change is safe.
-    running: Option<Cluster>,
+    /// `None` while nothing has been built.
+    baseline: Option<Baseline>,
 }
 
 pub async fn create(state: &ClusterState, loaded: Loaded, ignore_unsupported: bool) -> Result<Outcome> {
@@ -46,11 +47,8 @@ fn next_step(cluster: &Cluster) -> String {
 
 impl Stored {
     pub async fn read(state: ClusterState) -> Result<Self> {
-        let (spec, applied, trust) = futures::try_join!(state.spec(), state.applied(), state.trust())?;
-        // Hosts have no applied spec; they may be running once a bundle, and so an authority, has been made.
-        let built_from = applied.map(|applied| applied.spec).or_else(|| trust.map(|_| spec.clone()));
-        let running = built_from.map(|spec| ops::stored::model(&state, &spec)).transpose()?;
-        Ok(Self { state, spec, running })
+        let spec = state.spec().await?;
+        Ok(Self { baseline: Baseline::read(&state, &spec).await?, state, spec })
     }
 
     pub fn name(&self) -> &str {
@@ -66,7 +64,7 @@ impl Stored {
     }
 
     /// The cluster with these documents in place of the stored ones of their names.
-    pub fn with(&self, input: Input) -> Result<Loaded, Diagnostics> {
+    pub fn with(&self, mut input: Input) -> Result<Loaded, Diagnostics> {
         if let Some((generation, origin)) = input.generations().find(|(read, _)| *read != self.generation()) {
             return Err(Diagnostics::from_error(
                 origin,
@@ -74,21 +72,16 @@ impl Stored {
                 "get it again with `keelson get … -o yaml` and repeat your change; to overwrite, remove each `generation`",
             ));
         }
-        input.over(self.input()?).load()
+        let stored = self.input()?;
+        cluster_label::remove_added(&mut input.groups, &stored.groups, self.name());
+        input.over(stored).load()
     }
 
     /// As `check`, and refuses what the running cluster would not survive.
     pub fn accept(&self, loaded: Loaded) -> Result<Loaded, Diagnostics> {
         let wanted = &loaded.cluster;
-        let mut refused = self.running.as_ref().map(|running| model::refusals(running, wanted)).unwrap_or_default();
-        if let Some(running) = self.running.as_ref().filter(|running| running.aws().is_some()) {
-            let (old, new) = (render::api_port(running), render::api_port(wanted));
-            if old != new {
-                let message =
-                    format!("the API servers' port cannot change from {old} to {new}: the load balancers send to it");
-                refused.error(wanted.origin_of("kubeAPIServer"), message, format!("keep the port {old}"));
-            }
-        }
+        let refused = self.baseline.as_ref().map(|baseline| baseline.refusals(wanted, InstanceVersions::Unknown));
+        let mut refused = refused.unwrap_or_default();
         if wanted.name != self.name() {
             refused.error(&wanted.origin, "a cluster cannot be renamed", format!("keep the name {}", self.name()));
         }
@@ -103,6 +96,9 @@ impl Stored {
             return Ok(Outcome::Done);
         }
         let ignore_unsupported = ignore_unsupported || self.spec.ignore_unsupported;
+        if let Some(baseline) = &self.baseline {
+            baseline.record(&self.state, &self.spec).await?;
+        }
         let generation = self.state.replace(&self.spec, loaded.text, ignore_unsupported).await?.generation;
         Ui::new().say(format_args!("Stored generation {generation} of {name}.\n{}", next_step(&loaded.cluster)));
         Ok(Outcome::Done)

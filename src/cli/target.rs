@@ -1,6 +1,7 @@
 //! Which store and which cluster a command is about.
 
 use anyhow::{Result, anyhow, bail};
+use itertools::Itertools;
 
 use crate::state::{ClusterState, Store};
 
@@ -23,7 +24,7 @@ impl Target {
 
     /// The name, unless it is the environment's.
     pub fn flag(&self) -> Option<&str> {
-        self.name().filter(|name| std::env::var("KEELSON_CLUSTER").as_deref() != Ok(name))
+        self.name().filter(|_| !given("--name").is_empty())
     }
 
     /// The cluster's name, which kops users also give as an argument.
@@ -52,6 +53,27 @@ impl Target {
         let name = self.cluster_name(argument)?;
         ClusterState::new(&self.store().await?, name)
     }
+}
+
+/// A global option may stand before and after each subcommand, and the parser would quietly take the last.
+pub fn refuse_contradictions() -> Result<()> {
+    for (option, things) in [("--name", "clusters"), ("--state", "stores")] {
+        if let [first, second, ..] = &given(option)[..] {
+            bail!(Usage(format!("two {things} are named, {first} and {second}\n  fix: name one")));
+        }
+    }
+    Ok(())
+}
+
+/// The different values of an option on the command line, which has parsed. No option's value starts with a dash.
+fn given(option: &str) -> Vec<String> {
+    let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).take_while(|word| word != "--");
+    let value = |(before, word): (String, String)| match word.split_once('=') {
+        _ if before == option => Some(word),
+        Some((name, value)) if name == option => Some(value.to_owned()),
+        _ => None,
+    };
+    words.tuple_windows().filter_map(value).unique().collect()
 }
 
 /// A mistake in the command line that the parser cannot see. It exits with 2, as the parser's do.

@@ -48,7 +48,7 @@ async fn update(args: &Args, state: &ClusterState) -> Result<bool> {
     ui.print_as(args.output, plan, || ui.print_changes(&plan.text()))?;
     plan.warnings.iter().for_each(|warning| ui.warn(warning));
     if args.cloud_only && plan.groups.iter().any(|group| !group.remove.is_empty()) {
-        ui.warn("with --cloudonly, the machines that go are not drained");
+        ui.warn("with --cloudonly, machines are terminated without a drain");
     }
     let name = state.name();
     if args.yes {

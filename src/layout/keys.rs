@@ -2,6 +2,8 @@
 
 pub const SPEC: &str = "cluster.json";
 pub const APPLIED: &str = "applied.json";
+pub const BUNDLES: &str = "bundles.json";
+pub const LEDGER: &str = "ledger.json";
 pub const LIVE: &str = "live.json";
 pub const LOCK: &str = "lock.json";
 pub const TRUST: &str = "trust.json";

@@ -1,7 +1,6 @@
 //! The validated cluster, with defaults filled in. Later stages accept nothing else.
 
 mod aws;
-mod change;
 mod cluster;
 mod component;
 mod etcd;
@@ -12,7 +11,6 @@ mod role;
 mod version;
 
 pub use aws::*;
-pub use change::*;
 pub use cluster::*;
 pub use component::*;
 pub use etcd::*;

@@ -44,6 +44,12 @@ impl Version {
         Self { major, minor, patch, stage: Stage::Final }
     }
 
+    /// The version in an image's tag, such as `3.5.21-0` or `v3.5.21`.
+    pub fn of_image(image: &str) -> Option<Self> {
+        let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
+        tag.split('-').next()?.parse().ok()
+    }
+
     pub fn at_least(self, major: u32, minor: u32) -> bool {
         (self.major, self.minor) >= (major, minor)
     }

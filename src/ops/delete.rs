@@ -3,17 +3,41 @@
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
+use super::{built, stored};
 use crate::aws::apply::{Applier, Pass};
 use crate::aws::clients::Clients;
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::{inventory, shared};
-use crate::model::Cluster;
 use crate::plan::names::Identity;
-use crate::plan::{Change, Inventory};
+use crate::plan::{Built, Change, Inventory};
+use crate::state::{ClusterState, StoredSpec};
 use crate::ui::Ui;
 
 /// One round for the machines, one for the rest, and some for what AWS lists late.
 const ROUNDS: usize = 6;
+
+/// Where the cluster may have resources. What was applied comes first, whatever was stored since; the stored spec
+/// follows, since an interrupted update may have begun to build it. Empty if nothing on AWS can be the cluster's.
+pub async fn footprint(state: &ClusterState, spec: &StoredSpec) -> Result<Vec<Built>> {
+    let applied = state.applied().await?;
+    let mut known = Vec::from_iter(applied.as_ref().and_then(|applied| built::as_applied(state, applied)));
+    match stored::model(state, spec) {
+        Ok(cluster) => known.push(Built::of(&cluster)),
+        Err(_) if !known.is_empty() => {}
+        Err(cause) => {
+            let cluster = stored::documents(state, spec).ok().and_then(|input| input.cluster);
+            let on_hosts = cluster.is_some_and(|cluster| cluster.text_at("spec.cloudProvider") == Some("none"));
+            // The first update makes the authorities as it starts.
+            if applied.is_some() || (!on_hosts && state.trust().await?.is_some()) {
+                bail!(
+                    "cannot tell where {} runs\n{cause}\n  fix: store a valid spec with `keelson replace -f FILE` first",
+                    state.name()
+                );
+            }
+        }
+    }
+    Ok(known)
+}
 
 pub struct Teardown<'a> {
     observer: Observer<'a>,
@@ -21,10 +45,10 @@ pub struct Teardown<'a> {
 }
 
 impl<'a> Teardown<'a> {
-    /// `specs` are the stored one and, if there is one, the applied one: either may have published a name.
-    pub async fn observe(aws: &'a Clients, identity: &'a Identity, specs: &'a [Cluster]) -> Result<Self> {
-        let Some(cluster) = specs.first() else { bail!("{} has no spec", identity.name) };
-        let mut observer = Observer::new(aws, identity, cluster, Scope::Teardown);
+    /// `specs` come from `footprint`. Each may have published a name.
+    pub async fn observe(aws: &'a Clients, identity: &'a Identity, specs: &'a [Built]) -> Result<Self> {
+        let Some(built) = specs.first() else { bail!("{} has no spec", identity.name) };
+        let mut observer = Observer::new(aws, identity, built, Scope::Teardown);
         for spec in specs {
             observer.public_names.extend(shared::public_name(aws, spec).await?);
         }

@@ -1,5 +1,6 @@
 //! The operator's operations. Each observes, asks `plan`, `roll` or `validate`, and acts.
 
+pub mod built;
 pub mod delete;
 mod hosts;
 pub mod leaders;

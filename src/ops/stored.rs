@@ -4,14 +4,31 @@ use anyhow::Result;
 
 use crate::diagnostics::Diagnostics;
 use crate::model::Cluster;
-use crate::spec::Input;
+use crate::spec::{Input, Loaded, Options};
 use crate::state::{ClusterState, StoredSpec};
+use crate::yaml;
 
-/// The validated cluster of a stored or applied spec.
+/// The cluster of a stored or applied spec, even if this keelson validates more strictly than the one that stored it.
 pub fn model(state: &ClusterState, stored: &StoredSpec) -> Result<Cluster> {
+    Ok(lenient(state, stored)?.cluster)
+}
+
+/// As `model`, with the errors among the notes. A value that is not understood counts as not set.
+pub fn lenient(state: &ClusterState, stored: &StoredSpec) -> Result<Loaded, Diagnostics> {
+    input(state, stored, true)?.load()
+}
+
+/// The cluster of a spec that is about to be applied.
+pub fn validated(state: &ClusterState, stored: &StoredSpec) -> Result<Cluster> {
     Ok(documents(state, stored)?.load()?.cluster)
 }
 
 pub fn documents(state: &ClusterState, stored: &StoredSpec) -> Result<Input, Diagnostics> {
-    Input::from_text(&format!("{} (stored spec)", state.name()), &stored.text, stored.ignore_unsupported)
+    input(state, stored, false)
+}
+
+fn input(state: &ClusterState, stored: &StoredSpec, lenient: bool) -> Result<Input, Diagnostics> {
+    let name = format!("{} (stored spec)", state.name());
+    let options = Options { ignore_unsupported: stored.ignore_unsupported, lenient, ..Options::default() };
+    Input::from_documents(&name, yaml::documents(&name, &stored.text)?, &options)
 }

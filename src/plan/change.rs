@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::fields::{Fields, Mutability, Value};
 use super::resource::{ATTACHMENTS, AutoScalingGroup, Variant};
-use super::{Desired, Found, FoundInstance, Inventory, Key, Kind, Resource, Tags, Wanted};
+use super::{Desired, Found, FoundInstance, Inventory, Key, Kind, OwnTags, Resource, Tags, Wanted};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
@@ -104,10 +104,10 @@ pub struct Difference {
     pub warnings: Vec<String>,
 }
 
-pub fn difference(wanted: &Wanted, inventory: &Inventory) -> Difference {
+pub fn difference(wanted: &Wanted, inventory: &Inventory, own_tags: &OwnTags) -> Difference {
     let mut difference = Difference::default();
     for (key, desired) in &wanted.resources {
-        difference.compare(key, desired, inventory);
+        difference.compare(key, desired, inventory, own_tags);
     }
     for key in inventory.taken.iter().filter(|key| wanted.resources.contains_key(key)) {
         difference.refusals.push(format!(
@@ -125,7 +125,7 @@ pub fn difference(wanted: &Wanted, inventory: &Inventory) -> Difference {
                 found.key, found.id
             )),
             _ if in_use.contains(&found.key) => difference.warnings.push(format!(
-                "{} is no longer wanted, but machines still use it; an update after their roll deletes it",
+                "{} is no longer wanted, but machines still use it; an update after they are replaced deletes it",
                 found.key
             )),
             _ => difference.changes.push(Change::deletion(found, inventory)),
@@ -135,15 +135,17 @@ pub fn difference(wanted: &Wanted, inventory: &Inventory) -> Difference {
 }
 
 impl Difference {
-    fn compare(&mut self, key: &Key, desired: &Desired, inventory: &Inventory) {
+    fn compare(&mut self, key: &Key, desired: &Desired, inventory: &Inventory, own_tags: &OwnTags) {
         let new = with_tags(&desired.resource, &desired.tags, inventory);
-        let Some(found) = inventory.get(key) else {
+        let Some(mut found) = inventory.get(key).cloned() else {
             let given = new.list.iter().filter(|field| !is_empty(&field.value));
             let fields = given.map(|f| FieldChange { name: f.name.clone(), from: None, to: Some(f.value.clone()) });
             let action = Action::Create(desired.clone());
             self.changes.push(Change { key: key.clone(), action, fields: fields.collect(), needs: new.needs });
             return;
         };
+        // A tag that the change does not know of is neither shown nor removed.
+        found.tags.retain(|tag, _| desired.tags.contains_key(tag) || own_tags.contains(key, tag));
         let old = with_tags(&found.resource, &found.tags, inventory);
         let removed = old.list.iter().filter(|field| new.get(&field.name).is_none());
         let mut fields = Vec::new();
@@ -168,7 +170,7 @@ impl Difference {
             ));
         }
         if !fields.is_empty() {
-            let action = Action::Update(desired.clone(), found.clone());
+            let action = Action::Update(desired.clone(), found);
             self.changes.push(Change { key: key.clone(), action, fields, needs: new.needs });
         }
     }

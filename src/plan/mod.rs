@@ -1,11 +1,14 @@
 //! What a cluster should have on AWS, and the changes that lead there. Nothing here does I/O.
 
+mod built;
 mod change;
 mod fields;
 mod groups;
+mod guards;
 mod inventory;
 mod key;
 pub mod names;
+mod own_tags;
 mod preview;
 mod records;
 pub mod resource;
@@ -20,14 +23,17 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use serde::Serialize;
 
+pub use built::{Built, PublicName, Versions};
 pub use change::{Action, Change, differ};
 pub use groups::{GroupChange, Handover, configs};
+pub use guards::{InstanceVersions, refusals};
 pub use inventory::{Found, FoundInstance, Inventory};
 pub(crate) use key::for_each_kind;
 pub use key::{Key, Kind, Link};
+pub use own_tags::OwnTags;
 pub use preview::deletion_text;
 pub use resource::Resource;
-pub use upgrade::check_upgrade;
+pub use upgrade::{Installed, check_upgrade};
 pub use wanted::{BootImage, Desired, HEALTHY_WITHIN, Shared};
 
 use self::names::Identity;
@@ -55,7 +61,8 @@ pub struct Situation {
 pub struct StoreContents {
     /// The cluster's folder.
     pub location: Location,
-    pub applied: Option<Cluster>,
+    pub applied: Option<Built>,
+    pub own_tags: OwnTags,
     /// Whether the spec being planned is the one that was applied last.
     pub spec_is_applied: bool,
     pub live: Option<Live>,
@@ -111,7 +118,7 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
     let shared = &situation.shared;
     let inputs = Inputs { cluster, aws, identity, api_port, store: bucket, shared, launches: &launches, inventory };
     let wanted = wanted::wanted(&inputs);
-    let difference = change::difference(&wanted, inventory);
+    let difference = change::difference(&wanted, inventory, &store.own_tags);
 
     let refusals = difference.refusals.into_iter().chain(wanted.problems.iter().cloned()).collect_vec();
     if !refusals.is_empty() {
@@ -151,8 +158,8 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
 }
 
 /// Changes that are allowed, but disturb a running cluster until its roll is over.
-fn disturbances(applied: &Cluster, new: &Cluster) -> Vec<String> {
-    let (old, new) = (&applied.network, &new.network);
+fn disturbances(old: &Built, new: &Cluster) -> Vec<String> {
+    let new = &new.network;
     let fields = [("podNetworkAccess", old.pod_access != new.pod_access), ("networking", old.plugin != new.plugin)];
     let effect = "the firewall follows at once, so some pod traffic fails until the roll is over";
     fields.into_iter().filter(|(_, changed)| *changed).map(|(field, _)| format!("{field} changes: {effect}")).collect()

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Key, Tags};
 use crate::layout::tags;
-use crate::model::Role;
+use crate::model::{Role, SubnetKind};
 
 /// The tag that holds a resource's `Key::name`.
 pub const RESOURCE_TAG: &str = "keelson.io/resource";
@@ -25,6 +25,11 @@ pub fn digest(text: &str) -> String {
 /// The name of a role's IAM role and of its instance profile.
 pub fn role_name(cluster_name: &str, cluster_id: &str, role: Role) -> String {
     Identity { name: cluster_name.into(), id: cluster_id.into() }.aws_name(&role.slug(), 64)
+}
+
+/// The tag by which Kubernetes finds the subnets for a Service's load balancer.
+pub fn subnet_role_tag(kind: SubnetKind) -> String {
+    format!("kubernetes.io/role/{}", if kind == SubnetKind::Private { "internal-elb" } else { "elb" })
 }
 
 /// The first part of ARNs in a region.

@@ -23,7 +23,7 @@ pub fn records(situation: &Situation, new_configs: &[GroupConfig], live: Option<
     }
     match (live, &store.live) {
         (None, _) => {}
-        (Some(_), None) => records.push("the add-ons and groups that Masters follow".into()),
+        (Some(_), None) => records.push("the add-ons and the list of instance groups".into()),
         (Some(new), Some(old)) => {
             let groups = new.groups.iter().chain(&old.groups).map(|group| &group.name).unique();
             let [after, before] =
@@ -36,11 +36,11 @@ pub fn records(situation: &Situation, new_configs: &[GroupConfig], live: Option<
                 (!groups.is_empty(), format!("labels, taints or identities of {groups}")),
             ];
             let parts = parts.into_iter().filter(|(changed, _)| *changed).map(|(_, part)| part).join("; ");
-            records.push(format!("what Masters follow without a roll: {parts}"));
+            records.push(format!("settings that need no rolling update: {parts}"));
         }
     }
     if !store.spec_is_applied {
-        records.push("the applied spec".into());
+        records.push("this spec, as the last applied one".into());
     }
     records
 }

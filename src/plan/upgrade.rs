@@ -1,40 +1,58 @@
-//! Which changes of Kubernetes version a running cluster can make.
+//! Which changes of version the machines that run can make.
 
-use anyhow::{Result, bail};
 use itertools::Itertools;
 
-use crate::model::{Role, Version};
-use crate::plan::FoundInstance;
+use super::Versions;
+use crate::diagnostics::Diagnostics;
+use crate::model::{Cluster, Role, Version};
 
 /// How many minor versions a kubelet may lag behind the API servers.
 const KUBELET_SKEW: u32 = 3;
 
-/// Judges by the machines that run, so a version that no machine has started with can still be taken back.
-pub fn check_upgrade(machines: &[FoundInstance], wanted: Version) -> Result<()> {
-    let live = machines.iter().filter(|machine| !machine.shutting_down);
-    let live = live.sorted_by_key(|machine| (machine.role, &machine.group, &machine.id)).collect_vec();
-    let running = || live.iter().filter_map(|machine| Some((machine.version?, machine)));
-    if let Some((version, machine)) =
-        running().filter(|(version, _)| *version > wanted).max_by_key(|(version, _)| *version)
-    {
-        bail!(
-            "cannot downgrade Kubernetes to {wanted}: {} ({}) already runs {version}\n  fix: set kubernetesVersion to {version} or later",
-            machine.id,
-            machine.group
-        );
+/// What one instance or host runs.
+#[derive(Clone, Debug)]
+pub struct Installed {
+    /// As a message names the machine.
+    pub name: String,
+    pub role: Option<Role>,
+    pub versions: Versions,
+}
+
+/// Judges by the machines, so an upgrade that none of them runs can still be rolled back.
+pub fn check_upgrade(machines: &[Installed], wanted: &Cluster) -> Diagnostics {
+    let machines = machines.iter().sorted_by_key(|machine| (machine.role, &machine.name)).collect_vec();
+    let mut found = Diagnostics::new();
+    let kubernetes = machines.iter().map(|machine| {
+        let skew = if machine.role.is_some_and(Role::serves_api) { 1 } else { KUBELET_SKEW };
+        (&*machine.name, machine.versions.kubernetes, skew)
+    });
+    if let Some((message, fix)) = obstacle("Kubernetes", kubernetes.collect(), wanted.version) {
+        found.error(wanted.origin_of("kubernetesVersion"), message, fix);
     }
-    for (version, machine) in running() {
-        let steps = if machine.role.is_some_and(Role::serves_api) { 1 } else { KUBELET_SKEW };
-        if version.major != wanted.major || wanted.minor > version.minor + steps {
-            bail!(
-                "cannot upgrade Kubernetes to {wanted} while {} ({}) runs {version}: upgrades go one minor version at a time\n  \
-                 fix: go to {}.{} first, and finish its roll",
-                machine.id,
-                machine.group,
-                version.major,
-                version.minor + 1
-            );
+    for (kind, version) in Versions::of(wanted).etcd {
+        let members = machines.iter().filter_map(|one| Some((&*one.name, *one.versions.etcd.get(&kind)?, 1)));
+        if let Some((message, fix)) = obstacle(kind.pod_name(), members.collect(), version) {
+            found.error(wanted.origin_of("etcdClusters"), message, fix);
         }
     }
-    Ok(())
+    found
+}
+
+/// The cause and the fix. Each machine comes with its version, and with how many minor versions it may lag.
+fn obstacle(program: &str, running: Vec<(&str, Version, u32)>, wanted: Version) -> Option<(String, String)> {
+    if let Some((name, version, _)) = running.iter().filter(|one| one.1 > wanted).max_by_key(|one| one.1) {
+        return Some((
+            format!("cannot downgrade {program} to {wanted}: {name} already runs {version}"),
+            format!("use {version} or a later version"),
+        ));
+    }
+    let (name, version, _) = running.iter().find(|(_, version, skew)| {
+        version.major != wanted.major || wanted.minor > version.minor.saturating_add(*skew)
+    })?;
+    Some((
+        format!(
+            "cannot upgrade {program} to {wanted} while {name} runs {version}: upgrades go one minor version at a time"
+        ),
+        format!("finish the upgrade to {}.{} on every machine first", version.major, version.minor + 1),
+    ))
 }

@@ -31,3 +31,4 @@ pub use components::api_port;
 pub use renderer::Renderer;
 pub use selection::{Selection, validate};
 pub use template::NodeTemplate;
+pub use versions::etcd_version;

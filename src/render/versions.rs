@@ -77,10 +77,7 @@ pub fn check_etcd(cluster: &Cluster, found: &mut Diagnostics) {
 
 /// The spec's version, else the one in the tag of the spec's image, else the table's.
 pub fn etcd_version(cluster: &Cluster, etcd: &EtcdCluster) -> Version {
-    let tagged = || {
-        let name = etcd.component.image.as_deref()?.split('@').next()?;
-        name.rsplit_once(':')?.1.split('-').next()?.parse().ok()
-    };
+    let tagged = || Version::of_image(etcd.component.image.as_deref()?);
     etcd.version.or_else(tagged).unwrap_or(release(cluster.version).etcd)
 }
 

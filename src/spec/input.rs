@@ -215,7 +215,7 @@ impl Input {
         // From here on, a missing network plugin is the only thing that can be unsupported.
         findings.ignore_unsupported |= plugin_waived;
         let model = build::cluster(&cluster, &groups, &mut findings);
-        match (model, findings.found.into_result()) {
+        match (model, if options.lenient { Ok(findings.found) } else { findings.found.into_result() }) {
             (Some(model), Ok(notes)) => {
                 let text = yaml::stream(std::iter::once(&cluster).chain(&groups));
                 Ok(Loaded { cluster: model, notes, text, selected })

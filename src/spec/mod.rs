@@ -34,6 +34,8 @@ use crate::model::{Cluster, Group, Node};
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub ignore_unsupported: bool,
+    /// Gives the cluster in spite of errors, if one can be built. The errors are then among its notes.
+    pub lenient: bool,
     pub nodes: Vec<NodeArg>,
     pub patch_dir: Option<PathBuf>,
 }

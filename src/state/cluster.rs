@@ -1,19 +1,20 @@
 //! One cluster's records in the store.
 
-use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::{Applied, Condition, Store, StoredSpec};
+use super::{Applied, Bundles, Condition, Contents, Ledger, Store, StoredSpec};
 use crate::config::{GroupConfig, Health, Live};
 use crate::files;
-use crate::layout::keys::{self, APPLIED, AUTHORITIES, LIVE, SPEC, TRUST};
+use crate::layout::keys::{self, APPLIED, AUTHORITIES, BUNDLES, LEDGER, LIVE, SPEC, TRUST};
 use crate::location::Location;
 use crate::model::Role;
 use crate::pki::{Authorities, Trust};
 use crate::record::Record;
+use crate::wait::{Seen, Wait};
 
 const FOLDERS: [&str; 4] = [keys::AGENTS, keys::CONFIGS, keys::HEALTH, keys::ETCD_MEMBERS];
 
@@ -106,6 +107,38 @@ impl ClusterState {
         self.write(APPLIED, applied).await
     }
 
+    /// keelson 0.1 leaves this record and the ledger behind when it deletes a cluster, so each names its cluster's id.
+    pub async fn bundles(&self, cluster_id: &str) -> Result<Option<Bundles>> {
+        Ok(self.read::<Bundles>(BUNDLES).await?.filter(|bundles| bundles.cluster_id == cluster_id))
+    }
+
+    /// Exports run side by side and take no lock, so `change` is repeated until its write meets no other.
+    pub async fn change_bundles(
+        &self,
+        cluster_id: &str,
+        change: impl Fn(Option<Bundles>) -> Result<Bundles>,
+    ) -> Result<()> {
+        let attempt = || async {
+            let (old, version) = self.read_versioned::<Bundles>(BUNDLES).await?.unzip();
+            let new = change(old.clone().filter(|old| old.cluster_id == cluster_id))?;
+            let condition = version.map_or(Condition::Absent, Condition::Version);
+            let is_stored =
+                old.as_ref() == Some(&new) || self.store.put(BUNDLES, new.to_bytes(), condition).await?.is_some();
+            Ok(if is_stored { Seen::Ready(()) } else { Seen::Pending("another export is writing it".into()) })
+        };
+        let wait = Wait::new(format!("{}/{BUNDLES}", self.location()), Duration::from_mins(2));
+        wait.every(Duration::from_millis(fastrand::u64(20..200))).until(attempt).await
+    }
+
+    pub async fn ledger(&self, cluster_id: &str) -> Result<Ledger> {
+        let stored = self.read::<Ledger>(LEDGER).await?.filter(|ledger| ledger.cluster_id == cluster_id);
+        Ok(stored.unwrap_or_else(|| Ledger { cluster_id: cluster_id.into(), ..Ledger::default() }))
+    }
+
+    pub async fn put_ledger(&self, ledger: &Ledger) -> Result<()> {
+        self.write(LEDGER, ledger).await
+    }
+
     pub async fn live(&self) -> Result<Option<Live>> {
         self.read(LIVE).await
     }
@@ -122,15 +155,8 @@ impl ClusterState {
         self.write(&keys::config(&config.role.slug(), &config.hash()), config).await
     }
 
-    /// The hashes of all stored group configurations.
-    pub async fn config_hashes(&self) -> Result<BTreeSet<String>> {
-        let keys = self.store.list(keys::CONFIGS).await?;
-        Ok(keys.iter().filter_map(|key| Some(key.rsplit_once('/')?.1.strip_suffix(".json")?.to_owned())).collect())
-    }
-
-    pub async fn agent_hashes(&self) -> Result<BTreeSet<String>> {
-        let keys = self.store.list(keys::AGENTS).await?;
-        Ok(keys.iter().filter_map(|key| Some(key.strip_prefix(keys::AGENTS)?.to_owned())).collect())
+    pub async fn contents(&self) -> Result<Contents> {
+        Ok(Contents { keys: self.store.list("").await? })
     }
 
     pub async fn put_agent(&self, binary: bytes::Bytes) -> Result<()> {
@@ -193,7 +219,8 @@ impl ClusterState {
     pub async fn forget(&self) -> Result<()> {
         let mut keys = self.store.list("").await?;
         keys.retain(|key| {
-            [APPLIED, LIVE, TRUST].contains(&key.as_str()) || FOLDERS.iter().any(|own| key.starts_with(own))
+            [APPLIED, BUNDLES, LEDGER, LIVE, TRUST].contains(&key.as_str())
+                || FOLDERS.iter().any(|own| key.starts_with(own))
         });
         let deletions = stream::iter(keys).map(|key| async move { self.store.delete(&key).await });
         deletions.buffer_unordered(16).try_collect::<()>().await?;

@@ -112,7 +112,7 @@ impl ClusterState {
             condition = match self.read_versioned::<Holder>(LOCK).await? {
                 None => Condition::Absent,
                 Some((other, version)) if other.is_abandoned() => {
-                    tracing::info!("taking over the lock that an ended `{}` left behind", other.operation);
+                    tracing::info!("taking over the stale lock of `{}`", other.operation);
                     Condition::Version(version)
                 }
                 Some((other, _)) => bail!(
@@ -122,7 +122,7 @@ impl ClusterState {
                 ),
             };
         }
-        bail!("the lock of {} keeps changing hands\n  fix: run the command again", self.name())
+        bail!("the lock of {} is contended\n  fix: run the command again", self.name())
     }
 
     /// Ends only when the lock is lost.

@@ -1,6 +1,7 @@
 //! Where clusters are kept: a store of objects, the records in it, and the lock that guards changes.
 
 mod cluster;
+mod contents;
 mod directory;
 mod lock;
 mod object;
@@ -11,6 +12,7 @@ mod store;
 mod tests;
 
 pub use cluster::ClusterState;
+pub use contents::Contents;
 pub use object::Condition;
-pub use records::{Applied, StoredSpec};
+pub use records::{Applied, Bundles, Ledger, StoredSpec};
 pub use store::Store;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::plan::{Built, OwnTags, Versions};
 use crate::record::Record;
 
 /// The spec that `create`, `replace` and `edit` last stored.
@@ -26,7 +27,7 @@ impl Record for StoredSpec {
     const FORMAT_VERSION: u32 = 1;
 }
 
-/// What `update --yes` last applied. A roll follows this, never a spec that nobody has previewed.
+/// What `update --yes` last applied. A rolling update works from this, never from a spec that nobody has previewed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Applied {
@@ -38,8 +39,40 @@ pub struct Applied {
     /// Image ids by group. A default image stays pinned until an upgrade, and a roll never looks one up again.
     pub images: BTreeMap<String, String>,
     pub keelson_version: String,
+    /// `None` in a record of keelson 0.1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub built: Option<Built>,
 }
 
 impl Record for Applied {
+    const FORMAT_VERSION: u32 = 1;
+}
+
+/// What `export node` has handed out, which is all that is known of hosts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Bundles {
+    pub cluster_id: String,
+    /// Of the spec that the last bundle came from.
+    pub generation: u64,
+    pub built: Built,
+    /// The versions in each host's last bundle.
+    pub hosts: BTreeMap<String, Versions>,
+}
+
+impl Record for Bundles {
+    const FORMAT_VERSION: u32 = 1;
+}
+
+/// What updates have made that a later one has to remove. It is written before an update's first change and after its
+/// last, so an interrupted one leaves nothing untracked.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ledger {
+    pub cluster_id: String,
+    pub tags: OwnTags,
+}
+
+impl Record for Ledger {
     const FORMAT_VERSION: u32 = 1;
 }

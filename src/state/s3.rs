@@ -78,7 +78,7 @@ impl Bucket {
                 _ => Err(error),
             }
         };
-        Wait::new(format!("a turn to {action}"), limit * 3).every(Duration::from_millis(300)).until(attempt).await
+        Wait::new(format!("S3 to {action}"), limit * 3).every(Duration::from_millis(300)).until(attempt).await
     }
 
     pub async fn delete(&self, key: &str) -> Result<()> {

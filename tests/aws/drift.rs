@@ -42,7 +42,7 @@ fn changes_by_hand_are_shown_and_repaired_but_those_of_kubernetes_stay() {
     moto.call("ec2", "revoke_security_group_egress", egress);
     moto.call("ec2", "delete_route", json!({"RouteTableId": table, "DestinationCidrBlock": "0.0.0.0/0"}));
     moto.call("ec2", "modify_vpc_attribute", json!({"VpcId": nodes["VpcId"], "EnableDnsHostnames": {"Value": false}}));
-    moto.call("ec2", "create_tags", json!({"Resources": [table], "Tags": [{"Key": "note", "Value": "mine"}]}));
+    moto.call("ec2", "create_tags", json!({"Resources": [table], "Tags": [{"Key": "Name", "Value": "mine"}]}));
     moto.call("autoscaling", "update_auto_scaling_group", json!({"AutoScalingGroupName": group, "MaxSize": 50}));
     let (template, mut data) = (&workers["LaunchTemplate"]["LaunchTemplateId"], launch_data(&moto, "workers"));
     data["MetadataOptions"]["HttpTokens"] = "optional".into();
@@ -66,7 +66,7 @@ fn changes_by_hand_are_shown_and_repaired_but_those_of_kubernetes_stay() {
         "allows all outbound: false -> true",
         "+0.0.0.0/0 via NAT gateway utility-a",
         "DNS host names: false -> true",
-        "-note=mine",
+        "-Name=mine",
         "max size: 50 -> 2",
         "IMDSv2 only: false -> true",
         "policy debug:",
@@ -113,7 +113,7 @@ fn what_the_spec_no_longer_asks_for_is_removed() {
     assert_eq!(moto.list("autoscaling", "describe_policies", "ScalingPolicies").len(), 1);
 
     cluster.0.sh("delete instancegroup api").succeeds();
-    cluster.0.sh("update cluster --cloudonly").succeeds().says("the machines that go are not drained");
+    cluster.0.sh("update cluster --cloudonly").succeeds().says("machines are terminated without a drain");
     cluster.replace(SMALL).apply().prints("- load balancer api-public").prints("drains and terminates i-");
     assert!(!names().contains("api."), "{}", names());
     for (service, method, query, left) in [

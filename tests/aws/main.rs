@@ -8,6 +8,7 @@ mod machines;
 mod operator;
 mod preview;
 mod sharing;
+mod tags;
 
 use serde_json::{Value, json};
 use support::{Keelson, Moto, Output, edited};

@@ -3,10 +3,13 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod built;
+mod destinations;
 mod edit;
 mod flags;
 mod manual;
 mod migrating;
+mod names;
 mod patches;
 mod saved_forms;
 mod store;

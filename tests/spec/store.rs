@@ -10,12 +10,12 @@ pub fn created(case: &str, name: &str) -> Keelson {
     keelson
 }
 
-fn four_roles() -> Keelson {
+pub fn four_roles() -> Keelson {
     created("four-roles.yaml", "prod.example.test")
 }
 
 /// Each edit of the stored cluster's file must be refused with the text, and leave the store as it was.
-fn assert_refused(keelson: &Keelson, edits: &[(&str, &str, &str)]) {
+pub fn assert_refused(keelson: &Keelson, edits: &[(&str, &str, &str)]) {
     let before = keelson.tree("state");
     for (from, to, expected) in edits {
         assert!(keelson.read("c.yaml").contains(from), "{from}");

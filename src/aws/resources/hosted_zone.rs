@@ -39,8 +39,9 @@ pub async fn zones_named(aws: &Clients, name: &str) -> Result<Vec<(String, types
 impl Managed for HostedZone {
     /// A zone cannot be tagged as it is made, so its caller reference carries the cluster's id.
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
-        let (aws, name, mut found) = (observer.aws, observer.cluster.private_zone(), Vec::new());
-        for (id, zone) in zones_named(aws, &name).await? {
+        let Some(built) = &observer.built.aws else { return Ok(Vec::new()) };
+        let (aws, name, mut found) = (observer.aws, &built.private_zone, Vec::new());
+        for (id, zone) in zones_named(aws, name).await? {
             if !zone.caller_reference().starts_with(&observer.identity.id) {
                 continue;
             }
@@ -56,7 +57,7 @@ impl Managed for HostedZone {
             };
             let mut tags = tags.resource_tag_set().map(|set| tag_map!(set.tags())).unwrap_or_default();
             tags.retain(|name, _| !name.starts_with("aws:"));
-            let api = address_record(&records, &observer.cluster.api_endpoint().host);
+            let api = address_record(&records, &observer.built.endpoint_host);
             found.extend(api.map(|record| found_record(&id, record)));
             found.push(Found { key: Kind::HostedZone.key(PRIVATE_ZONE), id, resource: shape.into(), tags });
         }

@@ -44,9 +44,8 @@ async fn inline_policies(observer: &Observer<'_>, role: Role, name: &str) -> Res
         let Some(answer) = if_exists(answer.call("read a role's policy"))? else { return Ok(None) };
         anyhow::Ok(Some((policy, parse_policy(answer.policy_document())?)))
     };
-    let additional = observer.cluster.aws().and_then(|aws| aws.iam.additional_policies.get(&role));
     let mut expected = vec![OWN_POLICY.to_owned()];
-    expected.extend(additional.map(|_| ADDITIONAL_POLICY.to_owned()));
+    expected.extend(observer.additional_policies.contains(&role).then(|| ADDITIONAL_POLICY.to_owned()));
     let listed = async { all!(iam.list_role_policies().role_name(name), "policies") };
     let (listed, usual) = futures::try_join!(listed, try_join_all(expected.iter().cloned().map(&read)))?;
     let others = try_join_all(listed.into_iter().filter(|policy| !expected.contains(policy)).map(&read)).await?;

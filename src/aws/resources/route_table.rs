@@ -44,7 +44,7 @@ macro_rules! via {
 
 impl Managed for RouteTable {
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
-        let pods = &observer.cluster.network.pods;
+        let pods = &observer.built.pods;
         let claim = |table: &types::RouteTable| {
             let routes = table.routes().iter().filter_map(|route| own_route(route, pods)).collect();
             observer.claim(

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{DryRun, document, refuse_existing_groups};
 use crate::cli::stored::Stored;
 use crate::cli::target::Target;
-use crate::cli::{Outcome, edit};
+use crate::cli::{Outcome, cluster_label, edit};
 use crate::model::Role;
 use crate::spec::{Input, Options};
 
@@ -64,12 +64,13 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
         "scaling": args.target_cpu.map(|percent| json!({ "targetCPUPercent": percent })),
         "hosts": args.host,
     });
-    let group = document("InstanceGroup", &args.group, &spec);
+    let mut group = document("InstanceGroup", &args.group, &spec);
     let input = Input::from_documents("", vec![group.clone()], &Options::default())?;
     refuse_existing_groups(&stored, &input)?;
     if args.edit == Some(true) && !args.dry_run.dry_run {
         return edit::revise(&stored, &group, false).await;
     }
     let loaded = stored.accept(stored.with(input)?)?;
+    cluster_label::add(&mut group, stored.name());
     if args.dry_run.dry_run { args.dry_run.print(&[group]) } else { stored.replace(loaded, false).await }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::index::{self, Index};
-use crate::files::{self, File};
+use crate::files::{self, Destination, File};
 use crate::render::Selection;
 
 pub struct Tree<'a> {
@@ -51,7 +51,7 @@ impl<'a> Tree<'a> {
     ) -> Result<Plan> {
         let mut plan = Plan::default();
         for (path, file) in rendered(selection) {
-            let present = files::read_if_present(&self.root.join(&path))?;
+            let present = files::read_destination(&self.root.join(&path))?;
             let is_outdated = present.as_ref() != Some(&file.content);
             if is_outdated {
                 on_difference(&path, present.as_deref(), Some(&file.content))?;
@@ -92,11 +92,15 @@ impl<'a> Tree<'a> {
     /// In one step, but without waiting for the disk: these files can be made again, and there may be 100,000.
     fn write(&self, path: &str, content: &[u8], mode: u32) -> Result<()> {
         let place = self.root.join(path);
-        let folder = place.parent().unwrap_or(self.root);
         let mut options = fs::OpenOptions::new();
         options.write(true).create_new(true).mode((mode | files::PRIVATE) & 0o777);
-        let create = || tempfile::Builder::new().make_in(folder, |path| options.open(path));
         let write = || -> io::Result<()> {
+            let place = match Destination::open(&place)? {
+                Destination::File(place) => place,
+                Destination::Stream(mut stream) => return stream.write_all(content),
+            };
+            let folder = place.parent().unwrap_or(self.root);
+            let create = || tempfile::Builder::new().make_in(folder, |path| options.open(path));
             let mut temporary = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
             temporary.write_all(content)?;
             temporary.persist(&place)?;

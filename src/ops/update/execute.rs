@@ -14,7 +14,7 @@ use crate::plan::Kind;
 use crate::plan::names::{INTERNAL_API, PUBLIC_API};
 use crate::plan::resource::LoadBalancer;
 use crate::record::Record;
-use crate::state::Applied;
+use crate::state::{Applied, Ledger};
 use crate::ui::Ui;
 
 impl Update<'_> {
@@ -23,6 +23,20 @@ impl Update<'_> {
         if let Some(reason) = &self.agents.unfit {
             bail!("this keelson cannot be the machines' agent: {reason}");
         }
+        let opening = Ledger { tags: self.situation.store.own_tags.clone(), ..self.ledger.clone() };
+        if opening != self.ledger {
+            self.state.put_ledger(&opening).await?;
+        }
+        self.change_resources(cloud_only, ui).await?;
+        let tags = self.built.aws.as_ref().map(|aws| aws.tags.clone()).unwrap_or_default();
+        let closing = Ledger { tags, ..opening.clone() };
+        if closing != opening {
+            self.state.put_ledger(&closing).await?;
+        }
+        Ok(())
+    }
+
+    async fn change_resources(&self, cloud_only: bool, ui: &Ui) -> Result<()> {
         let observer = self.observer();
         let applier = Applier::new(&observer, &self.situation.inventory);
         let run = async |pass, wanted: &dyn Fn(Kind) -> bool| {
@@ -92,6 +106,7 @@ impl Update<'_> {
             agents: self.agents.hashes.clone(),
             images: self.situation.images.iter().map(|(group, image)| (group.clone(), image.id.clone())).collect(),
             keelson_version: KEELSON_VERSION.into(),
+            built: Some(self.built.clone()),
         };
         // As stored, without the store's version of the spec.
         if self.applied.as_ref().map(Record::to_bytes) == Some(applied.to_bytes()) {

@@ -26,7 +26,9 @@ pub async fn wait(
 ) -> Result<()> {
     let groups = handover.to.join(", ");
     if state.health().await?.is_empty() {
-        ui.warn(format_args!("no Master has published its health, so the API passes to {groups} unchecked"));
+        ui.warn(format_args!(
+            "no Master has reported its health, so the load balancer switches to {groups} without a check"
+        ));
         return Ok(());
     }
     let look = async || {

@@ -1,6 +1,6 @@
 //! Reads all that a plan depends on, and plans.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -12,11 +12,11 @@ use crate::aws::clients::Clients;
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::{images, inventory, shared};
 use crate::config::{GroupConfig, Live};
-use crate::model::{self, Aws, Cluster, Image};
-use crate::ops::stored;
+use crate::model::{Aws, Cluster};
+use crate::ops::{built, stored};
 use crate::plan::names::{Identity, PRIVATE_ZONE};
-use crate::plan::{self, Inventory, Kind, Plan, Situation, StoreContents};
-use crate::state::{Applied, ClusterState, StoredSpec};
+use crate::plan::{self, Built, InstanceVersions, Inventory, Kind, Plan, Situation, StoreContents};
+use crate::state::{Applied, ClusterState, Contents, Ledger, StoredSpec};
 
 /// A plan, with all that applying it needs.
 pub struct Update<'a> {
@@ -25,14 +25,17 @@ pub struct Update<'a> {
     pub(super) state: &'a ClusterState,
     pub(super) spec: StoredSpec,
     pub(super) cluster: Cluster,
+    /// What applying `cluster` builds.
+    pub(super) built: Built,
     pub(super) applied: Option<Applied>,
+    pub(super) ledger: Ledger,
     pub(super) situation: Situation,
     pub(super) agents: Agents,
 }
 
 impl Update<'_> {
     pub(super) fn observer(&self) -> Observer<'_> {
-        Observer::new(&self.aws, &self.situation.identity, &self.cluster, Scope::Update)
+        Observer::new(&self.aws, &self.situation.identity, &self.built, Scope::Update)
     }
 
     pub(super) async fn publish_live(&self, applier: &Applier<'_>) -> Result<()> {
@@ -56,23 +59,23 @@ pub(super) fn aws_of(cluster: &Cluster) -> Result<&Aws> {
 struct Records {
     applied: Option<Applied>,
     live: Option<Live>,
-    agent_hashes: BTreeSet<String>,
-    config_hashes: BTreeSet<String>,
+    ledger: Ledger,
+    contents: Contents,
 }
 
 impl Records {
-    async fn read(state: &ClusterState) -> Result<Self> {
-        let (applied, live, agent_hashes, config_hashes) =
-            futures::try_join!(state.applied(), state.live(), state.agent_hashes(), state.config_hashes())?;
-        Ok(Self { applied, live, agent_hashes, config_hashes })
+    async fn read(state: &ClusterState, cluster_id: &str) -> Result<Self> {
+        let (applied, live, ledger, contents) =
+            futures::try_join!(state.applied(), state.live(), state.ledger(cluster_id), state.contents())?;
+        Ok(Self { applied, live, ledger, contents })
     }
 }
 
 /// Plans the stored spec. Changes nothing.
 pub async fn prepare<'a>(state: &'a ClusterState, agent_binaries: &[PathBuf]) -> Result<Update<'a>> {
     let spec = state.spec().await?;
-    let cluster = stored::model(state, &spec)?;
-    let (aws, records) = futures::try_join!(Clients::new(&aws_of(&cluster)?.region), Records::read(state))?;
+    let cluster = stored::validated(state, &spec)?;
+    let (aws, records) = futures::try_join!(Clients::new(&aws_of(&cluster)?.region), Records::read(state, &spec.id))?;
     Box::pin(observe_and_plan(&aws, state, spec, cluster, records, Sources::Fresh { agent_binaries })).await
 }
 
@@ -80,12 +83,12 @@ pub async fn prepare<'a>(state: &'a ClusterState, agent_binaries: &[PathBuf]) ->
 /// follow it already.
 pub(super) async fn prepare_release<'a>(aws: &Clients, state: &'a ClusterState) -> Result<Option<Update<'a>>> {
     let (Some(applied), Some(live)) = futures::try_join!(state.applied(), state.live())? else { return Ok(None) };
-    let (spec, cluster) = (applied.spec.clone(), stored::model(state, &applied.spec)?);
-    if live.version == cluster.version {
+    if built::as_applied(state, &applied).is_some_and(|built| built.versions.kubernetes == live.version) {
         return Ok(None);
     }
-    let (agent_hashes, config_hashes) = futures::try_join!(state.agent_hashes(), state.config_hashes())?;
-    let records = Records { applied: Some(applied), live: Some(live), agent_hashes, config_hashes };
+    let (spec, cluster) = (applied.spec.clone(), stored::validated(state, &applied.spec)?);
+    let (ledger, contents) = futures::try_join!(state.ledger(&spec.id), state.contents())?;
+    let records = Records { applied: Some(applied), live: Some(live), ledger, contents };
     Box::pin(observe_and_plan(aws, state, spec, cluster, records, Sources::AsApplied)).await.map(Some)
 }
 
@@ -99,37 +102,39 @@ async fn observe_and_plan<'a>(
 ) -> Result<Update<'a>> {
     let aws_spec = aws_of(&cluster)?;
     let identity = Identity { name: cluster.name.clone(), id: spec.id.clone() };
-    let Records { applied, live, agent_hashes, config_hashes } = records;
+    let Records { applied, live, ledger, contents } = records;
+    let (agent_hashes, config_hashes) = (contents.agent_hashes(), contents.config_hashes());
     let spec_is_applied = applied.as_ref().is_some_and(|applied| applied.spec.text == spec.text);
-    let previous = match &applied {
-        Some(_) if spec_is_applied => Some(cluster.clone()),
-        applied => applied.as_ref().map(|applied| stored::model(state, &applied.spec)).transpose()?,
-    };
+    let (previous, built) =
+        (applied.as_ref().and_then(|applied| built::as_applied(state, applied)), Built::of(&cluster));
     if let Some(previous) = &previous {
-        model::refusals(previous, &cluster).into_result()?;
+        plan::refusals(previous, &cluster, InstanceVersions::Checked).into_result()?;
     }
     let pinned = match (&applied, &previous, &sources) {
         (Some(applied), _, Sources::AsApplied) => applied.images.clone(),
-        (Some(applied), Some(previous), _) => pinned_images(&applied.images, previous, &cluster),
+        (Some(applied), Some(previous), _) => pinned_images(&applied.images, previous, &built),
         _ => BTreeMap::new(),
     };
 
     let changed = previous.as_ref().filter(|_| !spec_is_applied);
     let ((inventory, public_zone), mut shared, images) = futures::try_join!(
-        observe(aws, &identity, &cluster, changed),
+        observe(aws, &identity, aws_spec, &built, changed),
         shared::look_up(aws, &cluster, aws_spec),
         images::resolve(aws, &cluster, &pinned),
     )?;
     shared.public_zone = public_zone;
-    plan::check_upgrade(&inventory.machines, cluster.version)?;
+    built::check_instances(state, &inventory.machines, previous.as_ref(), &cluster).await?;
 
     let architectures = images.values().map(|image| image.architecture.as_str()).collect();
     let agents = Agents::choose(&architectures, &sources, applied.as_ref(), &agent_hashes)?;
     let configs = plan::configs(&cluster, aws_spec, &identity.id, &images, &inventory)?;
     let outgoing = outgoing_configs(state, &configs, &inventory).await?;
+    let mut own_tags = ledger.tags.clone();
+    previous.iter().chain([&built]).flat_map(|built| &built.aws).for_each(|aws| own_tags.extend(&aws.tags));
     let store = StoreContents {
         location: state.location().clone(),
         applied: previous,
+        own_tags,
         spec_is_applied,
         live,
         agent_hashes,
@@ -139,22 +144,24 @@ async fn observe_and_plan<'a>(
     let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
     let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
     plan.warnings.extend(agents.unfit.iter().map(|reason| format!("--yes will be refused: {reason}")));
-    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, applied, situation, agents })
+    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, built, applied, ledger, situation, agents })
 }
 
 /// Also gives the id of the zone for the API's public name.
 async fn observe(
     aws: &Clients,
     identity: &Identity,
-    cluster: &Cluster,
-    previous: Option<&Cluster>,
+    spec: &Aws,
+    built: &Built,
+    previous: Option<&Built>,
 ) -> Result<(Inventory, Option<String>)> {
-    let api = &aws_of(cluster)?.api;
-    let published = shared::public_name(aws, cluster).await?;
+    let api = &spec.api;
+    let published = shared::public_name(aws, built).await?;
     if let (None, Some(name), Some(zone)) = (&published, &api.public_name, &api.dns_zone) {
         bail!("cannot publish {name}: the account has no hosted zone {zone}; check dnsZone");
     }
-    let mut observer = Observer::new(aws, identity, cluster, Scope::Update);
+    let mut observer = Observer::new(aws, identity, built, Scope::Update);
+    observer.additional_policies.extend(spec.iam.additional_policies.keys());
     observer.public_names.extend(published.clone());
     if let Some(previous) = previous {
         observer.public_names.extend(shared::public_name(aws, previous).await?);
@@ -165,10 +172,9 @@ async fn observe(
 
 /// The default image is taken anew only with a new Kubernetes version or machine type, when the machines have to be
 /// replaced anyway. Otherwise each release of it would roll the whole cluster.
-fn pinned_images(applied: &BTreeMap<String, String>, old: &Cluster, new: &Cluster) -> BTreeMap<String, String> {
-    let default_for = |cluster: &Cluster, group: &str| {
-        let machines = cluster.group(group)?.machines().filter(|machines| machines.image == Image::Default)?;
-        Some((cluster.version, machines.machine_type.clone()))
+fn pinned_images(applied: &BTreeMap<String, String>, old: &Built, new: &Built) -> BTreeMap<String, String> {
+    let default_for = |built: &Built, group: &str| {
+        Some((built.versions.kubernetes, built.aws.as_ref()?.default_images.get(group)?.clone()))
     };
     let mut pinned = applied.clone();
     pinned.retain(|group, _| default_for(new, group).is_some_and(|new| Some(new) == default_for(old, group)));

@@ -36,6 +36,7 @@ fn try_plan(text: &str, inventory: Inventory) -> Result<Plan> {
     let store = StoreContents {
         location: format!("s3://state/team/{}", cluster.name).parse().unwrap(),
         applied: None,
+        own_tags: OwnTags::default(),
         spec_is_applied: false,
         live: None,
         agent_hashes: BTreeSet::new(),

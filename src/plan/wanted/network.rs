@@ -21,8 +21,7 @@ impl Builder<'_> {
         }
         for subnet in aws.subnets.iter().filter(|subnet| subnet.id.is_none()) {
             let route_table = Some(self.route_table(subnet));
-            let balancers = if subnet.kind == SubnetKind::Private { "internal-elb" } else { "elb" };
-            let role = Tags::from([(format!("kubernetes.io/role/{balancers}"), "1".into())]);
+            let role = Tags::from([(crate::plan::names::subnet_role_tag(subnet.kind), "1".into())]);
             let (cidr, zone) = (subnet.cidr.to_string(), subnet.zone.clone());
             self.add_tagged(&subnet.name, Subnet { vpc: self.vpc(), cidr, zone, route_table }.into(), role);
         }

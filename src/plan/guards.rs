@@ -1,46 +1,58 @@
 //! The changes that a running cluster would not survive.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 
 use itertools::Itertools;
 
-use super::{Aws, Cluster, Etcd, EtcdCluster, EtcdMember, Version};
+use super::built::{Built, BuiltAws, BuiltEtcd, BuiltMember};
 use crate::diagnostics::{Diagnostics, Origin};
+use crate::model::{Cluster, EtcdCluster, Version};
 
 const REBUILD: &str = "change it back, or build a new cluster and move the workloads there";
 
-/// An error for each way in which going from `running` to `wanted` would destroy data or the cluster, and a
-/// warning for each that would disturb it.
-pub fn refusals(running: &Cluster, wanted: &Cluster) -> Diagnostics {
-    let mut changes = Changes { running, wanted, found: Diagnostics::new() };
-    changes.kubernetes();
-    changes.network();
-    match (running.aws(), wanted.aws()) {
-        (Some(old), Some(new)) => changes.vpc(old, new),
+/// On AWS, going back to an earlier version is safe as long as no machine runs the later one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstanceVersions {
+    Unknown,
+    /// The caller passes them to `check_upgrade`.
+    Checked,
+}
+
+/// An error for each way in which going from `built` to `wanted` would destroy data or the cluster, and a warning for
+/// each that would disturb it.
+pub fn refusals(built: &Built, wanted: &Cluster, instances: InstanceVersions) -> Diagnostics {
+    let (old, new) = (built, &Built::of(wanted));
+    let mut changes = Changes { old, new, wanted, instances, found: Diagnostics::new() };
+    match (&old.aws, &new.aws) {
+        (Some(old), Some(new)) => changes.aws(old, new),
         (None, None) => {}
         _ => {
             let message = "`cloudProvider` cannot change: the machines and their data would be left behind";
             return Diagnostics::from_error(wanted.origin_of("cloudProvider"), message, REBUILD);
         }
     }
+    changes.version(wanted.origin_of("kubernetesVersion"), "Kubernetes", old.versions.kubernetes, wanted.version);
+    changes.network();
     changes.etcd();
     changes.groups();
-    if running.encrypt_secrets && !wanted.encrypt_secrets {
+    if old.encrypt_secrets && !new.encrypt_secrets {
         let message = "encryption at rest cannot be switched off: the API servers could no longer read the Secrets";
         changes.found.error(wanted.origin_of("encryptionConfig"), message, "keep `encryptionConfig: true`");
     }
-    if wanted.encrypt_secrets && !running.encrypt_secrets {
+    if new.encrypt_secrets && !old.encrypt_secrets {
         let message = "until every API server is replaced, the old ones cannot read the Secrets that new ones write";
-        let fix = "replace them in one go, and then rewrite the existing Secrets to encrypt them";
+        let fix = "replace them in one rolling update, and then rewrite the existing Secrets to encrypt them";
         changes.found.warning(wanted.origin_of("encryptionConfig"), message, fix);
     }
     changes.found
 }
 
 struct Changes<'a> {
-    running: &'a Cluster,
+    old: &'a Built,
+    new: &'a Built,
+    /// Where each of `new`'s values was written.
     wanted: &'a Cluster,
+    instances: InstanceVersions,
     found: Diagnostics,
 }
 
@@ -51,35 +63,30 @@ impl Changes<'_> {
         }
     }
 
-    fn kubernetes(&mut self) {
-        let (old, new) = (self.running.version, self.wanted.version);
-        let origin = self.wanted.origin_of("kubernetesVersion");
-        // On AWS this may take back an upgrade that was applied but never rolled, which only the machines can tell.
-        if self.wanted.aws().is_some() && new < old && !old.at_least(new.major, new.minor.saturating_add(2)) {
-            let message = format!("Kubernetes goes back from {old} to {new}");
+    fn version(&mut self, origin: &Origin, program: &str, old: Version, new: Version) {
+        let skips_a_minor = |from: Version, to: Version| to.at_least(from.major, from.minor.saturating_add(2));
+        if skips_a_minor(old, new) {
+            let message = format!("{program} cannot go from {old} to {new}: it upgrades one minor version at a time");
+            let fix = format!("upgrade every machine to {}.{} first", old.major, old.minor.saturating_add(1));
+            self.found.error(origin, message, fix);
+        }
+        let may_be_unrolled = self.new.aws.is_some() && !skips_a_minor(new, old);
+        if new >= old || (may_be_unrolled && self.instances == InstanceVersions::Checked) {
+            return;
+        }
+        // etcd's default goes back along with Kubernetes.
+        if may_be_unrolled && self.new.versions.kubernetes < self.old.versions.kubernetes {
+            let message = format!("{program} goes back from {old} to {new}");
             self.found.warning(origin, message, format!("`update cluster` refuses this if any machine runs {old}"));
         } else {
-            self.version(origin, "Kubernetes", old, new);
-        }
-    }
-
-    fn version(&mut self, origin: &Origin, program: &str, old: Version, new: Version) {
-        if new < old {
             let message =
                 format!("{program} cannot go back from {old} to {new}: it may not read what {old} has stored");
             self.found.error(origin, message, format!("use {old} or a later version"));
-        } else if new.at_least(old.major, old.minor.saturating_add(2)) {
-            let message = format!("{program} cannot go from {old} to {new}: it upgrades one minor version at a time");
-            self.found.error(
-                origin,
-                message,
-                format!("upgrade every machine to {}.{} first", old.major, old.minor.saturating_add(1)),
-            );
         }
     }
 
     fn network(&mut self) {
-        let (wanted, old, new) = (self.wanted, &self.running.network, &self.wanted.network);
+        let Self { old, new, wanted, .. } = *self;
         let [pods, services] = [(&old.pods, &new.pods), (&old.services, &new.services)]
             .map(|(a, b)| (a.iter().join(","), b.iter().join(",")));
         self.fixed(wanted.origin_of("podCIDR"), "the pod range", pods, "every node holds a part of it");
@@ -101,59 +108,66 @@ impl Changes<'_> {
         self.fixed(wanted.origin_of("clusterDNSDomain"), "the DNS domain", domains, "pods and their tokens hold it");
     }
 
-    fn vpc(&mut self, old: &Aws, new: &Aws) {
+    fn aws(&mut self, old: &BuiltAws, new: &BuiltAws) {
         const RUNS: &str = "the cluster's machines run in it";
         let wanted = self.wanted;
         let id = |id: &Option<String>| id.clone().unwrap_or_else(|| "keelson's own".into());
         self.fixed(wanted.origin_of("subnets"), "the region", (&old.region, &new.region), RUNS);
         self.fixed(wanted.origin_of("networkID"), "the VPC", (id(&old.vpc_id), id(&new.vpc_id)), RUNS);
         self.fixed(wanted.origin_of("networkCIDR"), "the VPC's range", (old.cidr, new.cidr), RUNS);
-        for (old, new) in new.subnets.iter().filter_map(|new| Some((old.subnet(&new.name)?, new))) {
+        for new in wanted.aws().iter().flat_map(|aws| &aws.subnets) {
+            let Some(old) = old.subnets.get(&new.name) else { continue };
             let part = |part: &str| format!("the {part} of subnet `{}`", new.name);
             self.fixed(&new.origin, &part("range"), (old.cidr, new.cidr), RUNS);
             self.fixed(&new.origin, &part("zone"), (&old.zone, &new.zone), RUNS);
             self.fixed(&new.origin, &part("id"), (id(&old.id), id(&new.id)), RUNS);
         }
+        let (old, new) = (self.old.api_server_port, self.new.api_server_port);
+        if old != new {
+            let message =
+                format!("the API servers' port cannot change from {old} to {new}: the load balancers send to it");
+            self.found.error(wanted.origin_of("kubeAPIServer"), message, format!("keep the port {old}"));
+        }
     }
 
     fn etcd(&mut self) {
-        let (old, new) = (&self.running.etcd, &self.wanted.etcd);
-        let names = |etcd: &Etcd| match etcd {
-            Etcd::External(_) => "external".to_owned(),
-            Etcd::Local(clusters) => clusters.iter().map(|cluster| cluster.kind.name()).join(" and "),
+        let Self { old, new, wanted, .. } = *self;
+        let names = |built: &Built| match &built.etcd {
+            None => "external".to_owned(),
+            Some(clusters) => clusters.iter().map(|cluster| cluster.kind.name()).join(" and "),
         };
-        let origin = self.wanted.origin_of("etcdClusters");
+        let origin = wanted.origin_of("etcdClusters");
         self.fixed(origin, "the etcd clusters", (names(old), names(new)), "their data would be left behind");
-        for (old, new) in old.clusters().iter().zip(new.clusters()) {
-            self.etcd_cluster(old, new);
+        for ((old, new), spec) in old.etcd.iter().flatten().zip(new.etcd.iter().flatten()).zip(wanted.etcd.clusters()) {
+            self.etcd_cluster(old, new, spec);
         }
     }
 
-    fn etcd_cluster(&mut self, old: &EtcdCluster, new: &EtcdCluster) {
+    fn etcd_cluster(&mut self, old: &BuiltEtcd, new: &BuiltEtcd, spec: &EtcdCluster) {
         let name = new.kind.pod_name();
-        let members = |cluster: &EtcdCluster| cluster.members.iter().map(|member| &member.name).sorted().join(", ");
+        let members = |cluster: &BuiltEtcd| cluster.members.keys().join(", ");
         let why = "keelson replaces members but never adds or removes one";
-        self.fixed(&new.origin, &format!("the members of {name}"), (members(old), members(new)), why);
+        self.fixed(&spec.origin, &format!("the members of {name}"), (members(old), members(new)), why);
         let folders = (&old.data_dir, &new.data_dir);
-        self.fixed(&new.origin, &format!("the `dataDir` of {name}"), folders, "its data would be left behind");
-        if let (Some(from), Some(to)) = (old.version, new.version) {
-            self.version(&new.origin, name, from, to);
+        self.fixed(&spec.origin, &format!("the `dataDir` of {name}"), folders, "its data would be left behind");
+        if let Some((from, to)) = self.old.versions.etcd.get(&old.kind).zip(self.new.versions.etcd.get(&new.kind)) {
+            self.version(&spec.origin, name, *from, *to);
         }
-        let running: HashMap<_, _> = old.members.iter().map(|member| (&member.name, member)).collect();
-        for (old, new) in new.members.iter().filter_map(|new| Some((*running.get(&new.name)?, new))) {
-            self.etcd_member(&format!("{name} member `{}`", new.name), old, new);
+        for member in &spec.members {
+            if let Some((old, new)) = old.members.get(&member.name).zip(new.members.get(&member.name)) {
+                self.etcd_member(&member.origin, &format!("{name} member `{}`", member.name), old, new);
+            }
         }
     }
 
-    fn etcd_member(&mut self, member: &str, old: &EtcdMember, new: &EtcdMember) {
-        let origin = &new.origin;
+    fn etcd_member(&mut self, origin: &Origin, member: &str, old: &BuiltMember, new: &BuiltMember) {
         if let Some(addresses) = old.address.zip(new.address) {
             self.fixed(origin, &format!("the address of {member}"), addresses, "the other members know it by that");
         }
         let Some((from, to)) = old.volume.as_ref().zip(new.volume.as_ref()) else { return };
-        let why = "its machine would be removed outside a roll";
+        let why = "its machine would be removed outside a rolling update";
         self.fixed(origin, &format!("the group of {member}"), (&old.group, &new.group), why);
-        if let Some(zones) = zone(self.running, old).zip(zone(self.wanted, new)) {
+        if let Some(zones) = from.zone.as_ref().zip(to.zone.as_ref()) {
             self.fixed(origin, &format!("the zone of {member}"), zones, "its volume stays in its zone");
         }
         let [old_key, new_key] = [from, to].map(|volume| volume.kms_key.as_deref().unwrap_or("the default key"));
@@ -166,16 +180,10 @@ impl Changes<'_> {
 
     fn groups(&mut self) {
         for new in &self.wanted.groups {
-            if let Some(old) = self.running.group(&new.name).filter(|old| old.role != new.role) {
-                let message =
-                    format!("the role of group `{}` cannot change from {} to {}", new.name, old.role, new.role);
+            if let Some(old) = self.old.roles.get(&new.name).filter(|old| **old != new.role) {
+                let message = format!("the role of group `{}` cannot change from {old} to {}", new.name, new.role);
                 self.found.error(&new.origin, message, "add a group of the new role, and then delete this one");
             }
         }
     }
-}
-
-fn zone<'a>(cluster: &'a Cluster, member: &EtcdMember) -> Option<&'a str> {
-    let subnet = cluster.group(&member.group)?.machines()?.subnets.first()?;
-    Some(&cluster.aws()?.subnet(subnet)?.zone)
 }
