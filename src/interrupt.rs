@@ -8,7 +8,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 static WATCHES: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Debug, thiserror::Error)]
-#[error("interrupted; run the same command to go on")]
+#[error("interrupted; run the same command to resume")]
 pub struct Interrupted;
 
 /// While one is alive, signals are its holder's to act on.

@@ -45,7 +45,7 @@ struct Header {
 
 /// Leaves out the parser's own words, which quote the content: it may be a key.
 fn damaged(source: &str, error: &serde_json::Error) -> anyhow::Error {
-    let cause = if error.is_eof() { "it ends too early" } else { "it is not as keelson wrote it" };
+    let cause = if error.is_eof() { "it is truncated" } else { "it is corrupt" };
     anyhow!(
         "{source}:{}: cannot read this record: {cause}\n  fix: restore it from a backup or an earlier version",
         error.line()

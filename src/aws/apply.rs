@@ -77,7 +77,7 @@ impl<'a> Applier<'a> {
     async fn perform(&self, pass: Pass, change: &Change, ui: &Ui) -> Result<()> {
         let (verb, done) = match (pass, &change.action) {
             (_, Action::Create(_)) => ("create", "created"),
-            (Pass::Prune, _) => ("finish changing", "removed what is no longer wanted"),
+            (Pass::Prune, _) => ("prune", "pruned"),
             (_, Action::Update(..)) => ("change", "changed"),
             (_, Action::Delete(_)) => ("delete", "deleted"),
         };
@@ -155,13 +155,13 @@ macro_rules! dispatch {
 for_each_kind!(dispatch);
 
 fn shape<T: Managed>(resource: &Resource) -> Result<&T> {
-    T::of(resource).with_context(|| format!("a {} is no {}", resource.kind(), T::KIND))
+    T::of(resource).with_context(|| format!("expected a {}, found a {}", T::KIND, resource.kind()))
 }
 
 fn concerns(pass: Pass, change: &Change) -> bool {
     match pass {
         Pass::Build => !change.is_deletion(),
-        Pass::Prune => change.takes_away(),
+        Pass::Prune => change.needs_pruning(),
         Pass::Delete => change.is_deletion(),
     }
 }

@@ -37,7 +37,7 @@ impl Clients {
         .call("reach AWS")?;
         Ok(Self {
             region: region.to_owned(),
-            account: caller.account().context("STS named no account")?.to_owned(),
+            account: caller.account().context("STS's response has no account")?.to_owned(),
             ec2: client!(aws_sdk_ec2, &config),
             autoscaling: client!(aws_sdk_autoscaling, &config),
             elb: client!(aws_sdk_elasticloadbalancingv2, &config),

@@ -99,7 +99,7 @@ pub async fn wait_until_ended(ec2: &Client, ids: &[&str]) -> Result<()> {
             left => Seen::Pending(format!("still shutting down: {left}")),
         })
     };
-    Wait::new("terminated machines to end", SHUTDOWN_TIME).every(Duration::from_secs(5)).until(look).await
+    Wait::new("instances to terminate", SHUTDOWN_TIME).every(Duration::from_secs(5)).until(look).await
 }
 
 fn not_terminated() -> types::Filter {

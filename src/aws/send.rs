@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 use super::clients::Clients;
 use crate::sdk::error::AwsError;
 
-/// For a request that makes something: when its fate is unknown, it is not sent again. See `unless_done`.
+/// For a request that makes something: when its outcome is unknown, it is not sent again. See `unless_done`.
 macro_rules! once {
     ($request:expr) => {
         send!($request, Once)
@@ -71,7 +71,7 @@ pub enum Mode {
 }
 
 const MINUTE: Duration = Duration::from_secs(60);
-const UNSURE_ATTEMPTS: usize = 10;
+const AMBIGUOUS_ATTEMPTS: usize = 10;
 /// Gives AWS time to list what a request with a lost reply has done.
 const LISTING_DELAY: Duration = Duration::from_secs(2);
 
@@ -112,22 +112,22 @@ where
     }
 }
 
-/// For work that must not be done twice. After an `attempt` whose fate is unknown, it tries again only if `look` does
+/// For work that must not be done twice. After an `attempt` whose outcome is unknown, it tries again only if `look` does
 /// not find the result.
 pub async fn unless_done<T>(
     attempt: impl AsyncFn() -> Result<T>,
     look: impl AsyncFn() -> Result<Option<T>>,
 ) -> Result<T> {
-    let mut delays = delays().take(UNSURE_ATTEMPTS);
-    let mut unsure = false;
+    let mut delays = delays().take(AMBIGUOUS_ATTEMPTS);
+    let mut ambiguous = false;
     loop {
         let error = match attempt().await {
             Ok(result) => return Ok(result),
             Err(error) => error,
         };
-        // A clash after that is with the first request's work, which AWS does not list yet.
-        unsure = AwsError::of(&error).is_some_and(|error| is_unanswered(error) || (unsure && is_clash(error)));
-        match delays.next().filter(|_| unsure) {
+        // A conflict after that is with the first request's work, which AWS does not list yet.
+        ambiguous = AwsError::of(&error).is_some_and(|error| is_unanswered(error) || (ambiguous && is_conflict(error)));
+        match delays.next().filter(|_| ambiguous) {
             Some(delay) => sleep(LISTING_DELAY + delay).await,
             None => return Err(error),
         }
@@ -215,7 +215,7 @@ fn is_unanswered(error: &AwsError) -> bool {
     !is_busy(error) && (error.status.is_none_or(unusable) || error.code == "RequestTimeout")
 }
 
-fn is_clash(error: &AwsError) -> bool {
+fn is_conflict(error: &AwsError) -> bool {
     ["AlreadyExists", "Duplicate", "Conflict", "IncorrectModificationState", "ModificationRateExceeded"]
         .iter()
         .any(|word| error.code.contains(word))
@@ -258,9 +258,9 @@ mod tests {
     #[test]
     fn a_creation_is_sent_again_only_if_aws_surely_did_nothing() {
         let lost = AwsError { code: String::new(), message: "connection closed".into(), status: None };
-        for unsure in [lost, error(500, "InternalError", ""), error(503, "Unavailable", "")] {
-            assert!(limit(Mode::Once, &unsure).is_none() && is_unanswered(&unsure), "{unsure}");
-            assert!(limit(Mode::Repeat, &unsure).is_some(), "{unsure}");
+        for ambiguous in [lost, error(500, "InternalError", ""), error(503, "Unavailable", "")] {
+            assert!(limit(Mode::Once, &ambiguous).is_none() && is_unanswered(&ambiguous), "{ambiguous}");
+            assert!(limit(Mode::Repeat, &ambiguous).is_some(), "{ambiguous}");
         }
         for refused in [
             error(503, "RequestLimitExceeded", ""),

@@ -28,7 +28,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let mut outcome = Outcome::Done;
     for leader in &leaders {
         if let Some(error) = &leader.error {
-            ui.error(format_args!("no node is known to lead {}: {error}", leader.component));
+            ui.error(format_args!("cannot find the leader of {}: {error}", leader.component));
             outcome = Outcome::Failed;
         }
     }

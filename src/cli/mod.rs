@@ -97,7 +97,7 @@ enum Command {
     Delete(Delete),
     /// Show who holds a cluster's lock, or release it
     Unlock(unlock::Args),
-    /// What runs on the machines
+    /// Commands that run on a cluster's machines
     Node(node::Args),
     /// Print a shell's completion script
     Completion(completion::Args),

@@ -22,7 +22,7 @@ pub struct Args {
     /// Exit with 3 if there are changes
     #[arg(long)]
     exit_code: bool,
-    /// Terminate the machines of a shrunken or deleted group without draining them
+    /// Terminate the machines of a scaled-down or deleted group without draining them
     #[arg(long = "cloudonly")]
     cloud_only: bool,
     /// A keelson for the machines to run, if this one is for another platform; one for each architecture

@@ -15,7 +15,7 @@ use super::Client;
 
 /// Short, because an API server that has lost power ends no watch.
 const WATCH_SECONDS: u32 = 15;
-const SILENCE_LIMIT: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 10);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 10);
 
 pub enum Event<K> {
     /// Comes first, and again whenever changes were missed.
@@ -64,7 +64,7 @@ where
             }
             Ok(Some(version))
         };
-        resume_from = timeout(SILENCE_LIMIT, one_watch).await.context("the API fell silent")??;
+        resume_from = timeout(IDLE_TIMEOUT, one_watch).await.context("the watch timed out")??;
         // A server that is shutting down may end each watch at once.
         sleep(Duration::from_millis(100)).await;
     }

@@ -23,7 +23,7 @@ pub async fn leaders(observer: &Observer, snapshot: &Snapshot) -> Vec<Leader> {
 async fn lease_holder<'a>(observer: &Observer, snapshot: &'a Snapshot, component: &str) -> Result<&'a ObservedMachine> {
     snapshot.kubernetes.as_ref().map_err(|cause| anyhow!("{cause}"))?;
     let lease = observer.client.get("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases", component).await?;
-    validate::lease_holder(snapshot, &lease.context("it has never held an election")?)
+    validate::lease_holder(snapshot, &lease.context("it has no leader election Lease")?)
 }
 
 async fn etcd_leader<'a>(observer: &Observer, snapshot: &'a Snapshot, etcd: EtcdKind) -> Result<&'a ObservedMachine> {
@@ -41,7 +41,7 @@ async fn etcd_leader<'a>(observer: &Observer, snapshot: &'a Snapshot, etcd: Etcd
         };
         Ok(leads.then_some(machine))
     };
-    let mut obstacle = anyhow!("no member leads; it may have lost its quorum");
+    let mut obstacle = anyhow!("etcd has no leader; it may have lost quorum");
     for answer in join_all(snapshot.members.iter().filter(|member| member.cluster == etcd).map(leads)).await {
         match answer {
             Ok(Some(machine)) => return Ok(machine),

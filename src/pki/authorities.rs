@@ -59,7 +59,7 @@ impl Record for Trust {
 impl Authorities {
     pub fn generate(now: Timestamp) -> Result<Self> {
         let mut encryption_key = [0; 32];
-        getrandom::fill(&mut encryption_key).context("the system gives no random numbers")?;
+        getrandom::fill(&mut encryption_key).context("cannot read the system's random number generator")?;
         Ok(Self {
             cluster: authority("kubernetes", now)?,
             etcd: authority("etcd-ca", now)?,

@@ -71,8 +71,8 @@ impl Change {
         self.wanted().is_none()
     }
 
-    /// Whether it ends something that running machines may still rely on, and so has to wait for their successors.
-    pub fn takes_away(&self) -> bool {
+    /// Whether it removes something that running machines may still rely on, and so has to wait for their successors.
+    pub fn needs_pruning(&self) -> bool {
         let loses = |field: &FieldChange| match (&field.from, &field.to) {
             (Some(Value::Set(from)), Some(Value::Set(to))) => !from.is_subset(to),
             _ => false,
@@ -125,7 +125,7 @@ pub fn difference(wanted: &Wanted, inventory: &Inventory, own_tags: &OwnTags) ->
                 found.key, found.id
             )),
             _ if in_use.contains(&found.key) => difference.warnings.push(format!(
-                "{} is no longer wanted, but machines still use it; an update after they are replaced deletes it",
+                "{} is no longer in the spec, but machines still use it; an update after they are replaced deletes it",
                 found.key
             )),
             _ => difference.changes.push(Change::deletion(found, inventory)),

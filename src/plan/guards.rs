@@ -27,7 +27,7 @@ pub fn refusals(built: &Built, wanted: &Cluster, instances: InstanceVersions) ->
         (Some(old), Some(new)) => changes.aws(old, new),
         (None, None) => {}
         _ => {
-            let message = "`cloudProvider` cannot change: the machines and their data would be left behind";
+            let message = "`cloudProvider` cannot change: the machines and their data would be orphaned";
             return Diagnostics::from_error(wanted.origin_of("cloudProvider"), message, REBUILD);
         }
     }
@@ -137,7 +137,7 @@ impl Changes<'_> {
             Some(clusters) => clusters.iter().map(|cluster| cluster.kind.name()).join(" and "),
         };
         let origin = wanted.origin_of("etcdClusters");
-        self.fixed(origin, "the etcd clusters", (names(old), names(new)), "their data would be left behind");
+        self.fixed(origin, "the etcd clusters", (names(old), names(new)), "their data would be orphaned");
         for ((old, new), spec) in old.etcd.iter().flatten().zip(new.etcd.iter().flatten()).zip(wanted.etcd.clusters()) {
             self.etcd_cluster(old, new, spec);
         }
@@ -149,7 +149,7 @@ impl Changes<'_> {
         let why = "keelson replaces members but never adds or removes one";
         self.fixed(&spec.origin, &format!("the members of {name}"), (members(old), members(new)), why);
         let folders = (&old.data_dir, &new.data_dir);
-        self.fixed(&spec.origin, &format!("the `dataDir` of {name}"), folders, "its data would be left behind");
+        self.fixed(&spec.origin, &format!("the `dataDir` of {name}"), folders, "its data would be orphaned");
         if let Some((from, to)) = self.old.versions.etcd.get(&old.kind).zip(self.new.versions.etcd.get(&new.kind)) {
             self.version(&spec.origin, name, *from, *to);
         }

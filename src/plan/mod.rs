@@ -161,6 +161,6 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
 fn disturbances(old: &Built, new: &Cluster) -> Vec<String> {
     let new = &new.network;
     let fields = [("podNetworkAccess", old.pod_access != new.pod_access), ("networking", old.plugin != new.plugin)];
-    let effect = "the firewall follows at once, so some pod traffic fails until the roll is over";
+    let effect = "the security groups change at once, so some pod traffic fails until the rolling update ends";
     fields.into_iter().filter(|(_, changed)| *changed).map(|(field, _)| format!("{field} changes: {effect}")).collect()
 }

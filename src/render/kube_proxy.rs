@@ -16,7 +16,7 @@ use crate::placeholder::NODE_ADDRESS;
 const HEALTH_PORT: u16 = 10256;
 
 /// With a configuration file, kube-proxy ignores every flag but these.
-const HEEDED_FLAGS: [&str; 4] = ["log-flush-frequency", "logging-format", "v", "vmodule"];
+const HONOURED_FLAGS: [&str; 4] = ["log-flush-frequency", "logging-format", "v", "vmodule"];
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -44,7 +44,7 @@ const FIELDS: [(&str, &str, Kind); 13] = [
 
 pub fn command(cluster: &Cluster) -> Vec<String> {
     let mut flags = Flags::new([("config", layout::KUBE_PROXY_CONFIG)]);
-    flags.edit(cluster.kube_proxy.extra_args.iter().filter(|edit| is_heeded(edit)));
+    flags.edit(cluster.kube_proxy.extra_args.iter().filter(|edit| is_honoured(edit)));
     std::iter::once("kube-proxy".into()).chain(flags.arguments()).collect()
 }
 
@@ -83,7 +83,7 @@ pub fn configuration(cluster: &Cluster, found: &mut Diagnostics) -> Document {
     json_patch::merge(&mut body, &overlay.values.into());
 
     let mut origins = overlay.origins;
-    for edit in cluster.kube_proxy.extra_args.iter().filter(|edit| !is_heeded(edit)) {
+    for edit in cluster.kube_proxy.extra_args.iter().filter(|edit| !is_honoured(edit)) {
         match as_field(edit) {
             Ok((field, change)) => {
                 json_patch::merge(&mut body, &change);
@@ -96,8 +96,8 @@ pub fn configuration(cluster: &Cluster, found: &mut Diagnostics) -> Document {
     Document { name_slot, origins, ..Document::new(layout::KUBE_PROXY_CONFIG, body) }
 }
 
-fn is_heeded(edit: &FlagEdit) -> bool {
-    HEEDED_FLAGS.iter().any(|flag| edit.is_of(flag))
+fn is_honoured(edit: &FlagEdit) -> bool {
+    HONOURED_FLAGS.iter().any(|flag| edit.is_of(flag))
 }
 
 /// The top-level field that the flag stands for, and a merge patch that sets it.
@@ -111,17 +111,17 @@ fn as_field(edit: &FlagEdit) -> Result<(&'static str, Value), Diagnostics> {
             "set the matching KubeProxyConfiguration field in kubeProxy.config",
         )
     };
-    let unfit = |text: &str, fix: &str| {
+    let invalid = |text: &str, fix: &str| {
         Diagnostics::from_error(&edit.origin, format!("kube-proxy's --{name} cannot be `{text}`"), fix)
     };
     let (_, path, kind) = FIELDS.into_iter().find(|(flag, ..)| edit.is_of(flag)).ok_or_else(ignored)?;
     let value = match (&edit.change, kind) {
         (FlagChange::Set(text), Kind::Text) => json!(text),
         (FlagChange::Set(text), Kind::Number) => {
-            text.parse::<i32>().map_err(|_| unfit(text, "write a whole number"))?.into()
+            text.parse::<i32>().map_err(|_| invalid(text, "write a whole number"))?.into()
         }
         (FlagChange::Set(text), Kind::Switch) => {
-            flags::boolean(text).ok_or_else(|| unfit(text, "write true or false"))?.into()
+            flags::boolean(text).ok_or_else(|| invalid(text, "write true or false"))?.into()
         }
         (FlagChange::Remove, _) => Value::Null,
         (FlagChange::Append(_), _) => return Err(ignored()),

@@ -91,7 +91,7 @@ fn a_newer_or_damaged_record_is_not_misread() {
         assert_refused(&keelson, command, "has format version 2, and this keelson reads up to 1");
     }
     keelson.write(&path, &record[..record.len() / 2]);
-    assert_refused(&keelson, "update cluster", "it ends too early");
+    assert_refused(&keelson, "update cluster", "it is truncated");
 }
 
 #[test]

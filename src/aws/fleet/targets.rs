@@ -41,6 +41,6 @@ pub async fn deregister(clients: &Clients, target_group: &str, id: &str) -> Resu
     let request = clients.elb.deregister_targets().target_group_arn(target_group);
     match request.targets(TargetDescription::builder().id(id).build()).send().await {
         Err(error) if error.as_service_error().is_some_and(|error| error.is_invalid_target_exception()) => Ok(()),
-        reply => reply.map(drop).call(format!("take {id} out of its load balancer")),
+        reply => reply.map(drop).call(format!("deregister {id} from its load balancer")),
     }
 }

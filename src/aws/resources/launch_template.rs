@@ -171,7 +171,7 @@ impl Managed for LaunchTemplate {
             .launch_template_data(self.request(step)?);
         let made = repeat!(request)?;
         let number = made.launch_template_version().and_then(LaunchTemplateVersion::version_number);
-        let number = number.context("AWS's answer names no version")?;
+        let number = number.context("AWS's response has no version number")?;
         repeat!(step.aws.ec2.modify_launch_template().launch_template_id(id).default_version(number.to_string()))
             .map(drop)
     }

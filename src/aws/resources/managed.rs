@@ -18,14 +18,14 @@ pub trait Managed: Variant + Clone {
     /// Makes the resource, with its tags, and gives its id and what it is like now. `update` does the rest, so that
     /// an interrupted creation is finished like any other change.
     async fn create(&self, _: &Step<'_>) -> Result<(String, Self)> {
-        bail!("keelson makes no {}", Self::KIND)
+        bail!("keelson cannot create a {}", Self::KIND)
     }
 
     async fn update(&self, _old: &Self, _id: &str, _: &Step<'_>) -> Result<()> {
         Ok(())
     }
 
-    /// The part of an update that `Change::takes_away` announces.
+    /// The part of an update that `Change::needs_pruning` announces.
     async fn prune(&self, _old: &Self, _id: &str, _: &Step<'_>) -> Result<()> {
         Ok(())
     }
@@ -48,5 +48,5 @@ pub fn text(value: Option<impl AsRef<str>>) -> String {
 
 /// The id in the answer to a creation.
 pub fn new_id(id: Option<&str>) -> Result<String> {
-    anyhow::Context::context(id.map(Into::into), "AWS's answer names no id")
+    anyhow::Context::context(id.map(Into::into), "AWS's response has no id")
 }

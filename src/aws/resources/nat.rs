@@ -60,9 +60,9 @@ impl Managed for NatGateway {
         let look = async || match describe(id, step).await? {
             Some(gateway) if gateway.state() == Some(&NatGatewayState::Available) => Ok(Seen::Ready(())),
             Some(gateway) if gateway.state() == Some(&NatGatewayState::Failed) => {
-                bail!("AWS gave up on it: {}", text(gateway.failure_message()))
+                bail!("its state is `failed`: {}", text(gateway.failure_message()))
             }
-            _ => Ok(Seen::Pending("AWS is making it".into())),
+            _ => Ok(Seen::Pending("its state is `pending`".into())),
         };
         wait(step).until(look).await
     }
@@ -71,7 +71,7 @@ impl Managed for NatGateway {
         remove!(step.aws.ec2.delete_nat_gateway().nat_gateway_id(id))?;
         let look = async || match describe(id, step).await?.and_then(|gateway| gateway.state) {
             None | Some(NatGatewayState::Deleted | NatGatewayState::Failed) => Ok(Seen::Ready(())),
-            Some(_) => Ok(Seen::Pending("AWS is deleting it".into())),
+            Some(_) => Ok(Seen::Pending("its state is `deleting`".into())),
         };
         wait(step).until(look).await
     }

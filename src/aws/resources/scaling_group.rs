@@ -191,7 +191,9 @@ impl Managed for AutoScalingGroup {
         let look = async || {
             let request = step.reader.autoscaling.describe_auto_scaling_groups().auto_scaling_group_names(name);
             Ok(match all!(request, "Auto Scaling groups")?.first() {
-                Some(group) => Seen::Pending(format!("{} of its machines have not ended", group.instances().len())),
+                Some(group) => {
+                    Seen::Pending(format!("{} of its instances have not terminated", group.instances().len()))
+                }
                 None => Seen::Ready(()),
             })
         };

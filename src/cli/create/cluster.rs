@@ -88,7 +88,7 @@ pub struct Args {
     /// The pod network: built in, or one that you install
     #[arg(long, default_value = "kubenet", value_parser = ["kubenet", "cni"])]
     networking: String,
-    /// Whether the API has a public load balancer
+    /// Whether the API's load balancer is public or internal
     #[arg(long, default_value = "public", value_parser = ["public", "internal"], ignore_case = true, value_name = "TYPE")]
     api_loadbalancer_type: String,
     /// Who may reach the API; by default everyone

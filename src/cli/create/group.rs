@@ -28,10 +28,10 @@ pub struct Args {
     /// An image id, owner/name or ssm:/parameter
     #[arg(long)]
     image: Option<String>,
-    /// The fewest machines
+    /// The group's minimum size
     #[arg(long, value_name = "COUNT")]
     min_size: Option<u32>,
-    /// The most machines
+    /// The group's maximum size
     #[arg(long, value_name = "COUNT")]
     max_size: Option<u32>,
     /// Scale to keep this average CPU use

@@ -25,7 +25,7 @@ pub struct Agents {
     /// Those that the store lacks.
     pub uploads: Vec<Bytes>,
     /// Why the running binary cannot be the agent. A preview can do without one.
-    pub unfit: Option<String>,
+    pub incompatibility: Option<String>,
 }
 
 impl Agents {
@@ -60,7 +60,8 @@ impl Agents {
                 Some(hash) => drop(agents.hashes.insert(architecture.into(), hash.clone())),
                 None => {
                     let binary = read(&std::env::current_exe().context("cannot find the running keelson")?)?;
-                    agents.unfit = agents.unfit.or(check_agent(&binary, architecture).err().map(|e| format!("{e:#}")));
+                    agents.incompatibility =
+                        agents.incompatibility.or(check_agent(&binary, architecture).err().map(|e| format!("{e:#}")));
                     agents.add(architecture, binary, stored);
                 }
             }

@@ -20,7 +20,7 @@ use crate::ui::Ui;
 impl Update<'_> {
     /// The caller holds the lock. `cloud_only` waits for no API server and drains no machine.
     pub async fn apply(&self, cloud_only: bool, ui: &Ui) -> Result<()> {
-        if let Some(reason) = &self.agents.unfit {
+        if let Some(reason) = &self.agents.incompatibility {
             bail!("this keelson cannot be the machines' agent: {reason}");
         }
         let opening = Ledger { tags: self.situation.store.own_tags.clone(), ..self.ledger.clone() };
@@ -76,7 +76,7 @@ impl Update<'_> {
     async fn wait_for_shutdowns(&self, retired: &[String]) -> Result<()> {
         let earlier = self.situation.inventory.machines.iter().filter(|machine| machine.shutting_down);
         let ids = earlier.map(|machine| &machine.id).chain(retired).map(String::as_str).collect_vec();
-        if ids.is_empty() || !self.plan.changes.iter().any(|change| change.is_deletion() || change.takes_away()) {
+        if ids.is_empty() || !self.plan.changes.iter().any(|change| change.is_deletion() || change.needs_pruning()) {
             return Ok(());
         }
         instances::wait_until_ended(&self.aws.ec2, &ids).await

@@ -143,7 +143,7 @@ async fn observe_and_plan<'a>(
     };
     let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
     let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
-    plan.warnings.extend(agents.unfit.iter().map(|reason| format!("--yes will be refused: {reason}")));
+    plan.warnings.extend(agents.incompatibility.iter().map(|reason| format!("--yes will be refused: {reason}")));
     Ok(Update { plan, aws: aws.clone(), state, spec, cluster, built, applied, ledger, situation, agents })
 }
 

@@ -55,7 +55,7 @@ fn shrinking_removes_outdated_machines_first_and_lowers_the_maximum_last() {
     let smaller = edited(FOUR_ROLES, "minSize: 3\n  maxSize: 6", "minSize: 2\n  maxSize: 2");
     let plan = try_plan(&smaller, Inventory::new(found, machines)).unwrap();
     assert_eq!((&plan.groups[0].remove[..], plan.groups[0].replace), (&["i-workers-1".to_owned()][..], 0));
-    assert!(plan.changes[0].takes_away());
+    assert!(plan.changes[0].needs_pruning());
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_subnet_stays_while_machines_run_in_it() {
     let old = edited(&edited(FOUR_ROLES, "  subnets:\n", listed), "6\n  subnets: [private-a,", "6\n  subnets: [extra,");
     let plan = replan(&old, FOUR_ROLES);
     assert_eq!(keys(&plan, true), [""; 0]);
-    assert!(plan.warnings.iter().any(|warning| warning.starts_with("subnet extra is no longer wanted")));
+    assert!(plan.warnings.iter().any(|warning| warning.starts_with("subnet extra is no longer in the spec")));
 
     let (found, _) = built(&old);
     let plan = try_plan(FOUR_ROLES, Inventory::new(found, built(FOUR_ROLES).1)).unwrap();

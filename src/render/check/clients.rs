@@ -88,8 +88,7 @@ impl Clients<'_> {
                 fault(format!("dials {scheme}{destination}, but the program listens on {urls}"), PROBE_FIX)
             }
             Some(listener) if tls == Some(true) && wants_certificate(listener) => {
-                let cause =
-                    format!("{}'s probes have no client certificate to show at {}", program.title(), listener.url());
+                let cause = format!("{}'s probes have no client certificate for {}", program.title(), listener.url());
                 let suspects = [program.setting("listen-metrics-urls"), program.setting(name)];
                 Some(Finding::new(
                     suspects,
@@ -102,7 +101,7 @@ impl Clients<'_> {
                     && program.name == "kube-apiserver"
                     && program.flag("anonymous-auth") == Some("false") =>
             {
-                let cause = format!("{} turns its probes away", program.describe("anonymous-auth"));
+                let cause = format!("{} rejects its probes", program.describe("anonymous-auth"));
                 Some(Finding::new([program.setting("anonymous-auth")], cause, "write it as --anonymous-auth=false"))
             }
             Some(_) => None,

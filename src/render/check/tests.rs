@@ -85,7 +85,7 @@ fn sound_files_pass() {
 fn a_probe_without_a_listener_is_found() {
     assert_found(&[
         ("{host: 192.0.2.1,", "{host: 127.0.0.1,", "livenessProbe dials https://127.0.0.1:6443"),
-        ("--etcd-prefix=/registry", "--anonymous-auth=false", "turns its probes away"),
+        ("--etcd-prefix=/registry", "--anonymous-auth=false", "rejects its probes"),
         ("scheme: HTTPS", "scheme: HTTP", "livenessProbe dials http://"),
         ("containerPort: 6443", "containerPort: 443", "livenessProbe dials https://192.0.2.1:443"),
         ("port: https,", "port: web,", "lead to no listener"),
