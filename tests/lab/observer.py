@@ -1,7 +1,7 @@
 """Watches a cluster during a roll, with no help from keelson."""
 
 import contextlib
-import threading
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,9 +10,11 @@ from lab import web
 from lab.aws.state import Instance
 from lab.cluster import API_ROLES, Cluster
 from lab.kube import Object, is_ready
-from lab.steps import Failure, in_background
+from lab.steps import Failure, expect, repeating, say, separately
 
 INTERVAL = 0.5
+# A longer time between two samples counts as unseen, and only this share of the whole may be.
+LONGEST_GAP, MOST_UNSEEN = 3, 0.05
 STATIC_PODS = {"Master": 4, "APIServer": 1}
 # An operator or a roll sets these. Any other taint on a worker means that it is not ready for pods.
 DELIBERATE_TAINTS = ("node.kubernetes.io/unschedulable", "keelson.io/")
@@ -50,24 +52,37 @@ class Sample:
 
 @contextlib.contextmanager
 def observing(cluster: Cluster, see: Callable[[Sample], None]) -> Iterator[None]:
-    stop = threading.Event()
+    """Fails if the cluster could not be seen for much of the block, since `see` would then have judged nothing."""
+    log, times, last = cluster.lab.folder / "observer.log", [], ""
 
-    def sample_until_stopped() -> None:
-        last = ""
-        while not stop.wait(INTERVAL):
-            try:
-                sample = _sample(cluster)
-            except Failure:
-                continue  # the clients of traffic.py judge whether the API answers
+    def look() -> None:
+        nonlocal last
+        try:
+            sample = _sample(cluster)
+        except Failure as failure:
+            now = f"no sample: {failure}"
+        else:
+            times.append(sample.time)
             see(sample)
-            if (now := sample.awaited() or "ready for the next step") != last:
-                web.note(cluster.lab.folder / "observer.log", last := now)
+            now = sample.awaited() or "ready for the next step"
+        if now != last:
+            web.note(log, last := now)
 
-    in_background("observer", sample_until_stopped)
-    try:
+    started = time.monotonic()
+    with repeating("observer", look, INTERVAL):
         yield
-    finally:
-        stop.set()
+    with separately():
+        expect_coverage(started, times, time.monotonic())
+
+
+def expect_coverage(started: float, times: list[float], ended: float) -> None:
+    """`times` are those of the samples."""
+    expect(times, "the observer took no sample; see observer.log")
+    gaps = [later - earlier for earlier, later in itertools.pairwise([started, *times, ended])]
+    unseen = sum(gap for gap in gaps if gap > LONGEST_GAP)
+    say(f"the observer took {len(times)} samples, at most {max(gaps):.1f} s apart")
+    complaint = f"the observer saw nothing for {unseen:.0f} of {ended - started:.0f} s; see observer.log"
+    expect(unseen <= MOST_UNSEEN * (ended - started), complaint)
 
 
 def _sample(cluster: Cluster) -> Sample:
@@ -82,10 +97,15 @@ class IdleClock:
     """Adds up the time during which the cluster was ready for the next step."""
 
     def __init__(self) -> None:
-        self.seconds = 0.0
+        self._idle: list[float] = []
         self._previous: float | None = None
 
     def see(self, sample: Sample) -> None:
-        if self._previous is not None and sample.awaited() is None:
-            self.seconds += sample.time - self._previous
+        if sample.awaited() is None:
+            self._idle.append(0 if self._previous is None else sample.time - self._previous)
         self._previous = sample.time
+
+    def seconds(self) -> float:
+        # One pod that is never Ready would excuse all waiting.
+        expect(self._idle, "the observer never saw the cluster ready, so it measured no waiting; see observer.log")
+        return sum(self._idle)

@@ -95,7 +95,7 @@ def wait(what: str, probe: Callable[[], T | None], timeout: float = 180, interva
     return seen
 
 
-def in_background(name: str, work: Callable[[], object]) -> None:
+def in_background(name: str, work: Callable[[], object]) -> threading.Thread:
     """Runs `work` in a thread. If it raises, the scenario fails at its next wait."""
 
     def guarded() -> None:
@@ -106,7 +106,29 @@ def in_background(name: str, work: Callable[[], object]) -> None:
         except Exception:
             _faults.append(f"the lab itself failed in {name}:\n{traceback.format_exc()}")
 
-    threading.Thread(target=guarded, name=name, daemon=True).start()
+    thread = threading.Thread(target=guarded, name=name, daemon=True)
+    thread.start()
+    return thread
+
+
+@contextlib.contextmanager
+def repeating(name: str, work: Callable[[], object], pause: float, threads: int = 1) -> Iterator[None]:
+    """Calls `work` again and again beside the block. If a call raises, the block fails at its end at the latest."""
+    stop = threading.Event()
+
+    def repeat() -> None:
+        work()
+        while not stop.wait(pause):
+            work()
+
+    running = [in_background(name, repeat) for _ in range(threads)]
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in running:
+            thread.join()
+    raise_faults()
 
 
 def raise_faults() -> None:

@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from lab import places, workloads
 from lab.harness import Lab
@@ -79,9 +80,12 @@ def _target_of_writes() -> list[Object]:
     ]
 
 
+def _logs(lab: Lab) -> list[Path]:
+    return [*lab.folder.glob("*.jsonl"), *lab.site.logs.glob("*/lab/*.jsonl")]
+
+
 def _attempts(lab: Lab) -> list[Attempt]:
-    logs = [*lab.folder.glob("*.jsonl"), *lab.site.logs.glob("*/lab/*.jsonl")]
-    lines = (line for log in logs for line in log.read_text().splitlines(keepends=True) if line.endswith("\n"))
+    lines = (line for log in _logs(lab) for line in log.read_text().splitlines(keepends=True) if line.endswith("\n"))
     return sorted((Attempt(**json.loads(line)) for line in lines), key=lambda attempt: attempt.time)
 
 
@@ -101,6 +105,9 @@ def _judge(lab: Lab, started: float, ended: float) -> None:
     stored = {item["metadata"]["name"] for item in lab.api.items("/api/v1/namespaces/traffic/configmaps")}
     acknowledged = {attempt.wrote for attempt in attempts if attempt.wrote}
     say(f"{len(acknowledged)} writes were acknowledged, and {len(acknowledged - stored)} of them are lost")
+    cut_off = [log.stem for log in _logs(lab) if not log.with_suffix(".done").exists()]
+    expect(not cut_off, f"these clients died, and their last requests are unknown: {', '.join(cut_off)}")
+    expect(acknowledged, "no write was acknowledged")
     expect(acknowledged <= stored, "acknowledged writes are lost")
     expect(not any(attempt.error for attempt in attempts), "requests failed")
     for client in CLIENTS:

@@ -1,12 +1,13 @@
 """Sends requests at a steady rate, each on a fresh connection and never retried, and logs how each went.
 
 Runs in pods and beside the lab, so it uses the standard library alone. SIGTERM ends it after the requests in flight.
+A sender that has logged all of its requests leaves a file `.done` beside its log.
 """
 
 import argparse
 import http.client
-import itertools
 import json
+import math
 import os
 import signal
 import socket
@@ -14,6 +15,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 CONFIG_MAPS = "/api/v1/namespaces/traffic/configmaps"
@@ -65,16 +67,20 @@ def send(client: str, request: Request, rate: float, logs: Path, stop: threading
         started, wrote, error = time.time(), None, None
         try:
             wrote = request(number, f"{sender}-{number}")
-        except (OSError, http.client.HTTPException) as failure:
+        except Exception as failure:
             error = f"{type(failure).__name__}: {failure}"
         entry = {"client": client, "time": started, "seconds": time.time() - started, "wrote": wrote, "error": error}
         os.write(log, f"{json.dumps(entry)}\n".encode())
 
     begun = time.monotonic()
-    for number in itertools.count():
-        if stop.wait(max(0, begun + number / rate - time.monotonic())):
-            return
-        threading.Thread(target=one, args=(number,)).start()
+    sent: list[Future[None]] = []
+    # With a thread for every request that can be in flight, a slow one delays no other.
+    with ThreadPoolExecutor(math.ceil(rate * TIMEOUT * 2)) as pool:
+        while not stop.wait(max(0, begun + len(sent) / rate - time.monotonic())):
+            sent.append(pool.submit(one, len(sent)))
+    for outcome in sent:
+        outcome.result()
+    (logs / f"{sender}.done").touch()
 
 
 def main() -> None:

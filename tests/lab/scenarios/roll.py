@@ -23,10 +23,11 @@ def run(lab: Lab) -> None:
         with observing(cluster, idle.see):
             cluster.roll()
         say(f"the roll replaced {len(old)} machines in {time.monotonic() - started:.0f} s")
-        say(f"it waited {idle.seconds:.1f} s while the cluster was ready: {idle.seconds / len(old):.1f} s a machine")
         expect_equal("old machines that still run", cluster.ids() & old, set())
         expect_equal("machines", len(cluster.ids()), len(old))
         cluster.await_shutdowns()
     cluster.expect_no_trace_of_a_roll()
     cluster.await_endpoints()
-    expect(idle.seconds <= MOST_IDLE_SECONDS_A_MACHINE * len(old), "the roll waited too long; see observer.log")
+    waited = idle.seconds()
+    say(f"the roll waited {waited:.1f} s while the cluster was ready: {waited / len(old):.1f} s a machine")
+    expect(waited <= MOST_IDLE_SECONDS_A_MACHINE * len(old), "the roll waited too long; see observer.log")

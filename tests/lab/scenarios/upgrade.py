@@ -16,7 +16,8 @@ def run(lab: Lab) -> None:
     old_masters = cluster.ids("Master")
     cluster.spec()["kubernetesVersion"] = NEW
     cluster.spec("workers")["maxSize"] = 3
-    with traffic.unnoticed(lab), observing(cluster, _expect_no_skew):
+    skew = SkewWatch()
+    with traffic.unnoticed(lab), observing(cluster, skew.see):
         cluster.update()
         roll = cluster.start_roll()
 
@@ -31,6 +32,7 @@ def run(lab: Lab) -> None:
         roll.finish(timeout=ROLL_TIMEOUT)
         say("the roll is done")
         cluster.await_shutdowns()
+    skew.expect_samples()
     expect_equal("workers", len(cluster.ids("Node")), 3)
     expect_equal("kubelets", {_kubelet_version(node) for node in cluster.api.nodes().values()}, {NEW})
     cluster.validate()
@@ -54,15 +56,26 @@ def _launch_a_worker(cluster: Cluster) -> None:
     expect_equal("its kubelet", _kubelet_version(node), OLD)
 
 
-def _expect_no_skew(sample: Sample) -> None:
-    if any(
-        _kubelet_version(sample.nodes[i.id]) == OLD
-        for i in sample.instances
-        if i.role == "Master" and i.id in sample.nodes
-    ):
-        workers = [sample.nodes[i.id] for i in sample.instances if i.role == "Node" and i.id in sample.nodes]
-        expect(NEW not in map(_kubelet_version, workers), "a worker's kubelet is newer than an API server")
-        expect(NEW not in _image_versions(sample.pods, "kube-proxy"), "a kube-proxy is newer than an API server")
+class SkewWatch:
+    """While a Master of the old version runs, nothing on a worker may have the new one."""
+
+    def __init__(self) -> None:
+        self._judged = 0
+
+    def see(self, sample: Sample) -> None:
+        def kubelets(role: str) -> set[str]:
+            joined = (i.id for i in sample.instances if i.role == role and i.id in sample.nodes)
+            return {_kubelet_version(sample.nodes[name]) for name in joined}
+
+        masters, workers, proxies = kubelets("Master"), kubelets("Node"), _image_versions(sample.pods, "kube-proxy")
+        if OLD in masters:
+            expect(NEW not in workers, "a worker's kubelet is newer than an API server")
+            expect(NEW not in proxies, "a kube-proxy is newer than an API server")
+            self._judged += NEW in masters and OLD in workers and OLD in proxies
+
+    def expect_samples(self) -> None:
+        expect(self._judged, "no sample showed the workers' versions while the Masters had both")
+        say(f"no worker was ahead in {self._judged} samples with Masters of both versions")
 
 
 def _kubelet_version(node: Object) -> str:
