@@ -1,7 +1,6 @@
 """Prints the table of docs/performance.md. Usage: bench.py KEELSON KUBEADM [PART...]; scripts/bench sets it up."""
 
 import ipaddress
-import json
 import os
 import shutil
 import statistics
@@ -14,9 +13,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-PROJECT = Path(__file__).resolve().parents[1]
+from program import PROJECT, Program, started
+
 CASES = PROJECT / "testdata/cases"
 DELAY = 0.1
 
@@ -25,29 +24,6 @@ DELAY = 0.1
 class Cost:
     seconds: float
     mebibytes: float
-
-
-class Program:
-    """A Python program that says its address, then answers one line of JSON with another."""
-
-    def __init__(self, process: subprocess.Popen[str]) -> None:
-        assert process.stdin and process.stdout
-        self.questions, self.answers = process.stdin, process.stdout
-        self.url: str = json.loads(self.answers.readline())
-
-    def ask(self, **question: Any) -> Any:
-        print(json.dumps(question), file=self.questions, flush=True)
-        return json.loads(self.answers.readline())
-
-
-@contextmanager
-def started(script: str, *arguments: str) -> Iterator[Program]:
-    command = [sys.executable, str(PROJECT / script), *arguments]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield Program(process)
-        finally:
-            process.kill()
 
 
 def timed(*command: str) -> float:

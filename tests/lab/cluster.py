@@ -54,6 +54,12 @@ class Cluster:
     def roll(self, *options: str) -> None:
         self.start_roll(*options).finish(timeout=ROLL_TIMEOUT)
 
+    def delete(self) -> None:
+        self.lab.keelson("delete", "cluster", "--yes")
+        self.cloud.follow()
+        expect_equal("instances after delete cluster", list(self.cloud.state.instances), [])
+        say("the cluster is deleted")
+
     def await_shutdowns(self) -> None:
         def all_run() -> bool:
             return all(instance.state == "running" for instance in self.cloud.state.instances.values())

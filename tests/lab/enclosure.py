@@ -87,7 +87,9 @@ def _start(groups: list[Path], arguments: list[str]) -> subprocess.Popen[bytes]:
             (group / "cpu.shares").write_text(str(CPU_SHARES))
             (group / "harness/cpu.shares").write_text(str(HARNESS_CPU_SHARES))
     # Nothing of the caller's environment gets in: no proxy, no AWS profile, no kubeconfig.
-    environment = {name: os.environ[name] for name in ("KEELSON", "PYTHONPATH")}
+    environment = {
+        name: os.environ[name] for name in ("KEELSON", "KEELSON_RELEASE", "PYTHONPATH") if name in os.environ
+    }
     environment["PATH"] = "/usr/sbin:/usr/bin:/sbin:/bin"
     namespaces = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
     reaper = ["bash", "-c", '"$@"; exit', "lab"]

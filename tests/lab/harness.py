@@ -71,8 +71,12 @@ class Lab:
         run("mount", "-t", "tmpfs", "-o", "size=80%,mode=700", "tmpfs", self.scratch)
         for folder in (self.binary.parent, self.site.disks, self.site.logs, self.folder / "commands"):
             folder.mkdir()
-        run("strip", "-o", self.binary, os.environ["KEELSON"])  # every machine downloads and hashes it
+        self.use_keelson(os.environ["KEELSON"])
         shutil.copy(machine.HERE / "on", self.binary.parent)
+
+    def use_keelson(self, program: str) -> None:
+        """From now on, this is the operator's keelson."""
+        run("strip", "-o", self.binary, program)  # every machine downloads and hashes it
 
     def _make_network(self) -> None:
         commands = f"""link set lo up
@@ -146,14 +150,20 @@ class Lab:
         return self.start_keelson(*arguments).finish(check)
 
     def install(self, *names: str) -> None:
-        """Exports each host's bundle, and bootstraps them all at once."""
+        self.send_bundles(*names)
+        self.bootstrap(*names)
+
+    def send_bundles(self, *names: str) -> None:
         for name in names:
             bundle = self.scratch / f"{name}.bundle"
             self.keelson("export", "node", name, "--out", bundle)
             self.hosts[name].copy_in(bundle, "/root/bundle")
-            self.hosts[name].copy_in(self.binary, "/root/keelson")
+
+    def bootstrap(self, *names: str) -> None:
+        """Each host installs the bundle that it was sent last, all at once."""
 
         def bootstrap(name: str) -> None:
+            self.hosts[name].copy_in(self.binary, "/root/keelson")
             self.hosts[name].run("/root/keelson", "node", "bootstrap", "--bundle", "/root/bundle", timeout=400)
 
         with ThreadPoolExecutor(len(names)) as pool:

@@ -64,3 +64,19 @@ def aws_cluster(masters: int = 3, workers: int = 2, version: str = places.KUBERN
     }
     groups = [group(f"master-{zone}", "Master", 1, zone) for zone in zones]
     return [document("Cluster", CLUSTER, spec), *groups, group("workers", "Node", workers)]
+
+
+def host_cluster(masters: dict[str, str], workers: dict[str, str]) -> list[Object]:
+    """Hosts without a cloud, each name with its address. Clients dial the first Master."""
+
+    def hosts(name: str, role: str, addresses: dict[str, str]) -> Object:
+        listed = [{"name": host, "address": address} for host, address in addresses.items()]
+        return document("InstanceGroup", name, {"role": role, "hosts": listed})
+
+    spec = {
+        "cloudProvider": "none",
+        "controlPlaneEndpoint": f"{next(iter(masters.values()))}:6443",
+        "etcdClusters": [{"name": "main", "version": images.ETCD_VERSION}],
+        **lab_settings(),
+    }
+    return [document("Cluster", CLUSTER, spec), hosts("masters", "Master", masters), hosts("workers", "Node", workers)]

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 /// The real binary in a scratch folder, with none of the caller's settings and no way to real AWS.
 #[derive(Clone)]
 pub struct Keelson {
+    binary: PathBuf,
     folder: Arc<TempDir>,
     environment: BTreeMap<String, String>,
 }
@@ -17,7 +18,7 @@ impl Keelson {
     pub fn new() -> Self {
         let folder = Arc::new(TempDir::new().unwrap());
         let home = folder.path().display().to_string();
-        Self { folder, environment: BTreeMap::new() }
+        Self { binary: env!("CARGO_BIN_EXE_keelson").into(), folder, environment: BTreeMap::new() }
             .env("PATH", &std::env::var("PATH").unwrap())
             .env("HOME", &home)
             .env("USER", "operator")
@@ -42,6 +43,11 @@ impl Keelson {
         let mut copy = self.clone();
         copy.environment.insert(name.into(), value.into());
         copy
+    }
+
+    /// A copy in the same folder that runs another build.
+    pub fn with_binary(&self, binary: &Path) -> Self {
+        Self { binary: binary.into(), ..self.clone() }
     }
 
     pub fn without_env(&self, name: &str) -> Self {
@@ -85,7 +91,7 @@ impl Keelson {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_keelson"));
+        let mut command = self.program(&self.binary);
         command.args(args);
         command
     }

@@ -22,7 +22,7 @@ def run(lab: Lab) -> None:
 
 def check_cluster(lab: Lab, documents: list[Object]) -> None:
     cluster = Cluster(lab, documents)
-    for check in (_check_nodes, _check_pods, _check_files, _check_keys, _check_add_on_change, _check_replacement):
+    for check in (_check_nodes, _check_pods, _check_files, _check_keys, check_add_on_change, _check_replacement):
         with separately():
             check(cluster)
 
@@ -99,7 +99,7 @@ def _check_files(cluster: Cluster) -> None:
     say(f"all {count} rendered files are on the {len(machines)} machines, byte for byte")
 
 
-def _check_add_on_change(cluster: Cluster) -> None:
+def check_add_on_change(cluster: Cluster) -> None:
     manifest = workloads.resource("v1", "ConfigMap", "added-on", data={"greeting": "hello"})
     cluster.spec()["addons"] = [{"name": "greeting", "manifest": json.dumps(manifest, indent=1)}]
     cluster.update()

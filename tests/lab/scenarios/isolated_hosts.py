@@ -1,8 +1,7 @@
 """Hosts without a cloud, whose Master reaches pods through the gateway alone."""
 
-from lab import extensions, images, places, specs, workloads
+from lab import extensions, places, specs, workloads
 from lab.harness import Lab
-from lab.kube import Object
 from lab.steps import expect, say, wait
 
 VERSIONS = [places.KUBERNETES]
@@ -11,7 +10,9 @@ WORKERS = {"worker-1": "198.51.100.31", "worker-2": "198.51.100.32"}
 
 
 def run(lab: Lab) -> None:
-    lab.keelson("create", "-f", lab.write_spec(_documents()))
+    documents = specs.host_cluster(MASTERS, WORKERS)
+    documents[0]["spec"]["podNetworkAccess"] = "Gateway"
+    lab.keelson("create", "-f", lab.write_spec(documents))
     for name, address in (MASTERS | WORKERS).items():
         lab.add_host(name, address)
     lab.install(*lab.hosts)
@@ -28,19 +29,3 @@ def run(lab: Lab) -> None:
     say("the Master does not")
     extensions.check_calls_to_pod(lab, pod)
     extensions.check_calls_to_extensions(lab, pod)
-
-
-def _documents() -> list[Object]:
-    def group(name: str, role: str, hosts: dict[str, str]) -> Object:
-        listed = [{"name": host, "address": address} for host, address in hosts.items()]
-        return specs.document("InstanceGroup", name, {"role": role, "hosts": listed})
-
-    spec = {
-        "cloudProvider": "none",
-        "controlPlaneEndpoint": f"{MASTERS['cp-1']}:6443",
-        "podNetworkAccess": "Gateway",
-        "etcdClusters": [{"name": "main", "version": images.ETCD_VERSION}],
-        **specs.lab_settings(),
-    }
-    cluster = specs.document("Cluster", specs.CLUSTER, spec)
-    return [cluster, group("masters", "Master", MASTERS), group("workers", "Node", WORKERS)]

@@ -1,0 +1,86 @@
+//! A cluster that the release built on AWS is today's to run.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::support::{Keelson, Moto};
+use crate::{NAME, SAME_AGENT, account, assert_same_answer, built_by_release, change_spec, release, released_case};
+
+#[test]
+#[ignore = "scripts/test release"]
+fn a_cluster_in_a_bucket_is_taken_over_rolled_and_deleted() {
+    let moto = Moto::start();
+    let empty = account::resources(&moto);
+    let today = built_by_release(&moto, "s3://state", &released_case("four-roles.yaml"));
+    take_over(&moto, &today, |key| {
+        let mut object = moto.call("s3", "get_object", json!({"Bucket": "state", "Key": format!("{NAME}/{key}")}));
+        serde_json::from_value(object["Body"].take()).unwrap()
+    });
+    assert_eq!((account::resources(&moto), account::objects(&moto)), (empty, [].into()));
+}
+
+#[test]
+#[ignore = "scripts/test release"]
+fn a_cluster_in_a_folder_is_taken_over_rolled_and_deleted() {
+    let moto = Moto::start();
+    let empty = account::resources(&moto);
+    let today = built_by_release(&moto, "file://state", &released_case("small.yaml"));
+    take_over(&moto, &today, |key| today.read(&format!("state/{NAME}/{key}")));
+    assert_eq!((account::resources(&moto), today.tree("state")), (empty, [].into()));
+}
+
+fn take_over(moto: &Moto, today: &Keelson, stored: impl Fn(&str) -> String) {
+    let keys = || ["pki/authorities.json", "trust.json"].map(&stored);
+    let (old_keys, old_volumes, built) = (keys(), etcd_volumes(moto), account::resources(moto));
+    let old_authority = authority(&release(today));
+    let old_machines = account::members(moto);
+    assert!(!old_volumes.is_empty() && !old_machines.is_empty());
+
+    for line in ["get clusters --with-groups -o json", "get instancegroups -o json", "get instances -o json"] {
+        assert_same_answer(today, line);
+    }
+    today.sh(&format!("update cluster --exit-code {SAME_AGENT}")).succeeds();
+    // Left to itself, today's keelson also becomes the agent of machines that launch from now on.
+    today.sh("update cluster --yes").succeeds();
+    today.sh("update cluster --exit-code").succeeds();
+    today.sh("rolling-update cluster --cloudonly --yes").succeeds();
+    assert_eq!(outdated(today), BTreeMap::new());
+    assert_eq!(account::resources(moto), built, "nothing is made, removed or replaced");
+
+    change_spec(today);
+    today.sh("update cluster --yes").succeeds();
+    let outdated_before = outdated(today);
+    assert!(outdated_before.values().all(|reasons| reasons.contains("maxPods")), "{outdated_before:?}");
+    today.sh("rolling-update cluster --cloudonly --yes").succeeds();
+    for (group, now) in account::members(moto) {
+        let kept = now.iter().filter(|id| old_machines[&group].contains(id)).count();
+        assert_eq!(now.len(), old_machines[&group].len(), "{group}");
+        assert_eq!(kept, if group.contains("bastion") { now.len() } else { 0 }, "{group}");
+    }
+    assert_eq!(outdated(today), BTreeMap::new());
+    today.sh("update cluster --exit-code").succeeds();
+    assert!(keys() == old_keys, "the keys have changed");
+    assert_eq!((etcd_volumes(moto), authority(today)), (old_volumes, old_authority));
+
+    today.sh("delete cluster --yes").succeeds();
+}
+
+/// No machine boots on moto, so they are the volumes that nothing has attached.
+fn etcd_volumes(moto: &Moto) -> Vec<Value> {
+    moto.list("ec2", "describe_volumes", "Volumes[?!Attachments].[VolumeId, Size]")
+}
+
+/// The reasons, by instance.
+fn outdated(keelson: &Keelson) -> BTreeMap<String, String> {
+    let instances = keelson.sh("get instances -o json").succeeds().json();
+    let outdated = instances.as_array().unwrap().iter().filter(|instance| instance["needsUpdate"] != false);
+    outdated.map(|instance| (instance["id"].to_string(), instance["reasons"].to_string())).collect()
+}
+
+/// The server and the authority in a new kubeconfig.
+fn authority(keelson: &Keelson) -> Value {
+    keelson.write("kubeconfig", "");
+    keelson.sh("export kubeconfig --kubeconfig kubeconfig").succeeds();
+    serde_yaml::from_str::<Value>(&keelson.read("kubeconfig")).unwrap()["clusters"][0].get("cluster").unwrap().clone()
+}
