@@ -4,6 +4,7 @@ Takes moto_server's arguments, such as `-H 127.0.0.1 -p 5000`.
 """
 
 import io
+import json
 import threading
 from typing import Any
 
@@ -11,9 +12,10 @@ import flask
 from moto.ec2.models.core import TaggedEC2Resource
 from moto.ec2.models.launch_templates import LaunchTemplate
 from moto.ec2.utils import EC2_PREFIX_TO_RESOURCE, get_prefix, parse_user_data
-from moto.iam.access_control import IAMPolicyStatement, IAMRequestBase
+from moto.iam.access_control import AssumedRoleAccessKey, IAMPolicy, IAMPolicyStatement, IAMRequestBase
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication
 from moto.server import main
+from moto.sts.models import sts_backends
 from werkzeug.wsgi import get_input_stream
 
 
@@ -62,6 +64,7 @@ def serve_in_turns() -> None:
 def repair_iam_checks() -> None:
     """Every request must pass through `keep_body` from now on."""
     check, rebuild = IAMPolicyStatement._check_element_matches, IAMRequestBase._create_aws_request
+    collect = AssumedRoleAccessKey.collect_policies
 
     def matches(statement: Any, element: str, value: str) -> bool:
         """Outside S3 and IAM moto does not work out the resource, and would deny every grant that names one."""
@@ -73,6 +76,18 @@ def repair_iam_checks() -> None:
         rebuilt.url, rebuilt.data = flask.request.environ["RAW_URI"], flask.request.environ["sent.body"]
         return rebuilt
 
+    def with_user_id(key: Any) -> list[str]:
+        """moto knows no policy variables. AWS fills them in only in a policy of the current version."""
+        session = sts_backends[key.account_id][key.partition].get_assumed_role_from_access_key(key._access_key_id)
+        documents = [IAMPolicy(policy)._policy_json for policy in collect(key)]
+        return [
+            json.dumps(document).replace("${aws:userid}", session.user_id)
+            if document.get("Version") == "2012-10-17"
+            else json.dumps(document)
+            for document in documents
+        ]
+
+    AssumedRoleAccessKey.collect_policies = with_user_id
     IAMPolicyStatement._check_element_matches = matches
     IAMRequestBase._create_aws_request = as_it_was_sent
 

@@ -1,25 +1,17 @@
 """Checks that a machine neither holds an authority's key nor can fetch one."""
 
-import json
 import re
-from typing import Any
 
 import boto3
-from botocore.exceptions import ClientError
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from lab import places, specs
+from lab import places, roles, specs
 from lab.aws.instances import InstanceMachine
 from lab.steps import expect, expect_equal, say
 
 AUTHORITIES = ("ca.crt", "etcd/ca.crt", "front-proxy-ca.crt")
 PRIVATE_KEY = r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----"
-FETCH_CREDENTIALS = f"""
-token=$(curl -fsS -X PUT -H 'x-aws-ec2-metadata-token-ttl-seconds: 60' {places.METADATA_URL}/latest/api/token)
-get() {{ curl -fsS -H "x-aws-ec2-metadata-token: $token" {places.METADATA_URL}/latest/meta-data/iam/"$1"; }}
-get "security-credentials/$(get security-credentials/)"
-"""
 
 
 def expect_no_authority_key(machine: InstanceMachine, master: InstanceMachine) -> None:
@@ -33,11 +25,6 @@ def expect_no_authority_key(machine: InstanceMachine, master: InstanceMachine) -
     say(f"{machine.name} holds no authority's key, and the store refuses it one")
 
 
-def _s3_client(machine: InstanceMachine) -> Any:
-    keys = json.loads(machine.run("sh", "-ec", FETCH_CREDENTIALS).stdout)
-    return boto3.Session(keys["AccessKeyId"], keys["SecretAccessKey"], keys["Token"]).client("s3")
-
-
 def _authorities_held(machine: InstanceMachine, master: InstanceMachine) -> list[str]:
     search = ["grep", "-rIh", "-D", "skip", "-A60", "--exclude-dir=containerd", "-e", "-BEGIN .*PRIVATE KEY-"]
     text = machine.run(*search, "/etc", "/var/lib", "/run", "/root", "/tmp", check=False).stdout.replace("\\n", "\n")
@@ -47,11 +34,4 @@ def _authorities_held(machine: InstanceMachine, master: InstanceMachine) -> list
 
 
 def _readable(machine: InstanceMachine, keys: list[str]) -> list[str]:
-    s3, readable = _s3_client(machine), []
-    for key in keys:
-        try:
-            s3.get_object(Bucket=places.BUCKET, Key=key)
-            readable.append(key)
-        except ClientError as error:
-            expect_equal(f"the answer for {key}", error.response["Error"]["Code"], "AccessDenied")
-    return readable
+    return roles.permitted(roles.session(machine).client("s3").get_object, keys)

@@ -6,9 +6,8 @@ import urllib.request
 from typing import Any
 
 import boto3
-from botocore.exceptions import ClientError
 
-from lab import images, places
+from lab import images, places, roles
 from lab.aws.instances import InstanceMachine
 from lab.harness import Lab
 from lab.machine import Machine
@@ -22,13 +21,12 @@ token=$(curl -fsS -X PUT -H 'x-aws-ec2-metadata-token-ttl-seconds: 60' "$metadat
 get() { curl -fsS -H "x-aws-ec2-metadata-token: $token" "$metadata/meta-data/$1"; }
 mkdir /www
 get instance-id >/www/index.html
-get "iam/security-credentials/$(get iam/security-credentials/)" >/root/credentials
 for port in 80 81; do systemd-run busybox httpd -f -p $port -h /www; done
 """
 
 
-def client(service: str, **credentials: str) -> Any:
-    return boto3.client(service, places.REGION, **credentials)
+def client(service: str) -> Any:
+    return boto3.client(service, places.REGION)
 
 
 def run(lab: Lab) -> None:
@@ -104,20 +102,16 @@ def _reaches(machine: Machine, address: str) -> bool:
 
 
 def _check_identity(machine: InstanceMachine) -> None:
-    keys = json.loads(machine.path("/root/credentials").read_text())
-    role = {
-        "aws_access_key_id": keys["AccessKeyId"],
-        "aws_secret_access_key": keys["SecretAccessKey"],
-        "aws_session_token": keys["Token"],
-    }
-    arn = client("sts", **role).get_caller_identity()["Arn"]
-    expect(arn.endswith(f"assumed-role/machine/{machine.id}"), f"the machine is {arn}")
-    try:
-        client("s3", **role).put_object(Bucket=places.BUCKET, Key="key", Body=b"")
-        refusal = None
-    except ClientError as error:
-        refusal = error.response["Error"]["Code"]
-    expect_equal("a write that the role does not allow", refusal, "AccessDenied")
+    session = roles.session(machine)
+    identity, iam = session.client("sts").get_caller_identity(), client("iam")
+    expect(identity["Arn"].endswith(f"assumed-role/machine/{machine.id}"), f"the machine is {identity['Arn']}")
+    role = iam.get_role(RoleName="machine")["Role"]["RoleId"]
+    expect_equal("its user id", identity["UserId"], f"{role}:{machine.id}")
+    own = {"Effect": "Allow", "Action": "s3:PutObject", "Resource": f"arn:aws:s3:::{places.BUCKET}/${{aws:userid}}"}
+    policy = json.dumps({"Version": "2012-10-17", "Statement": [own]})
+    iam.put_role_policy(RoleName="machine", PolicyName="own", PolicyDocument=policy)
+    put, keys = session.client("s3").put_object, [identity["UserId"], f"{role}:i-0", "key"]
+    expect_equal("keys that it can write", roles.permitted(put, keys), keys[:1])
     expect(not _reaches(machine, f"{places.METADATA_URL}/latest/meta-data/instance-id"), "metadata needs no token")
     say("a machine has its role's rights, under its own name")
 
