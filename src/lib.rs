@@ -9,6 +9,8 @@ mod config;
 mod diagnostics;
 mod diff;
 mod etcd;
+#[cfg(test)]
+mod field_effects;
 mod files;
 mod fleet;
 #[cfg(test)]

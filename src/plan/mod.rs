@@ -13,7 +13,7 @@ mod preview;
 mod records;
 pub mod resource;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod upgrade;
 mod wanted;
 

@@ -37,10 +37,10 @@ fn flags_of(file: &File) -> BTreeMap<String, String> {
 }
 
 fn fields_of(file: &File) -> BTreeMap<String, String> {
-    let documents = yaml::documents(&file.path, &file.text()).unwrap_or_default();
-    let entries = documents.iter().flat_map(yaml::Node::entries);
-    let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    entries.map(|entry| (entry.key.clone(), text(entry.node.to_json()))).collect()
+    let documents = yaml::read_rendered(&file.path, &file.text()).unwrap_or_default();
+    let fields = documents.iter().filter_map(Value::as_object).flatten();
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    fields.map(|(key, value)| (key.clone(), text(value))).collect()
 }
 
 #[cfg(test)]

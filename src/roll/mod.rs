@@ -2,7 +2,7 @@
 
 mod decide;
 pub mod drain;
-mod limits;
+pub mod limits;
 mod plan;
 mod readings;
 mod scope;

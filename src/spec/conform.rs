@@ -1,4 +1,4 @@
-//! Holds a document against its field table, and leaves only what is honoured, in today's spelling.
+//! Validates a document against its field table, and leaves only what is honoured, in today's spelling.
 //!
 //! A value that is wrong becomes null, so that later checks see that it was given and say no more about it.
 
@@ -21,21 +21,22 @@ struct Conformer<'a> {
 }
 
 #[derive(PartialEq)]
-enum Fate {
-    Stays,
-    Goes,
-    GoesWithItem,
+enum Action {
+    Keep,
+    Drop,
+    /// Drops the list item that holds the field.
+    DropItem,
 }
 
 impl Conformer<'_> {
-    fn value(&mut self, node: &mut Node, shape: &Shape, path: &str) -> Fate {
+    fn value(&mut self, node: &mut Node, shape: &Shape, path: &str) -> Action {
         if self.findings.has_rejected(node) {
-            return Fate::Stays;
+            return Action::Keep;
         }
-        if !has_outline(node, shape) {
-            let message = format!("`{path}` must be {}, not {}", outline(shape), describe(node));
-            self.reject(node, message, outline_fix(shape));
-            return Fate::Stays;
+        if !has_node_kind(node, shape) {
+            let message = format!("`{path}` must be {}, not {}", node_kind(shape), describe(node));
+            self.reject(node, message, node_kind_fix(shape));
+            return Action::Keep;
         }
         match shape {
             Shape::Any => {}
@@ -46,7 +47,7 @@ impl Conformer<'_> {
             Shape::Map(keys, values) => self.map(node, keys, values, path),
             Shape::Object(tables) => return self.object(node, tables, path),
             Shape::Either(shapes) => {
-                if let Some(shape) = shapes.iter().find(|shape| has_outline(node, shape)) {
+                if let Some(shape) = shapes.iter().find(|shape| has_node_kind(node, shape)) {
                     return self.value(node, shape, path);
                 }
             }
@@ -66,7 +67,7 @@ impl Conformer<'_> {
                 }
             }
         }
-        Fate::Stays
+        Action::Keep
     }
 
     fn reject(&mut self, node: &mut Node, message: String, fix: impl Into<String>) {
@@ -75,7 +76,7 @@ impl Conformer<'_> {
         node.value = Value::Null;
     }
 
-    fn stand_in(&mut self, node: &mut Node, name: &str) {
+    fn insert_rejected(&mut self, node: &mut Node, name: &str) {
         self.findings.mark_rejected(&node.origin);
         node.set(name, Node::new(&node.origin, Value::Null));
     }
@@ -112,7 +113,7 @@ impl Conformer<'_> {
         let Value::List(items) = &mut node.value else { return };
         let mut positions = 0..;
         items.retain_mut(|item| {
-            self.value(item, shape, &format!("{path}[{}]", positions.next().unwrap_or_default())) == Fate::Stays
+            self.value(item, shape, &format!("{path}[{}]", positions.next().unwrap_or_default())) == Action::Keep
         });
     }
 
@@ -126,42 +127,42 @@ impl Conformer<'_> {
         }
     }
 
-    fn object(&mut self, node: &mut Node, tables: Tables, path: &str) -> Fate {
+    fn object(&mut self, node: &mut Node, tables: Tables, path: &str) -> Action {
         let inner = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
-        self.respell(node, tables, &inner);
+        self.apply_renames(node, tables, &inner);
         let mut kept = Vec::with_capacity(node.entries().len());
-        let mut meant = Vec::new();
-        let mut fate = Fate::Stays;
+        let mut misspelt = Vec::new();
+        let mut action = Action::Keep;
         for mut entry in take_entries(node) {
             // A renamed row's name may be a path, which is not a key.
-            let is_meant = |field: &&Field| field.name == entry.key && !matches!(field.effect, Effect::Renamed(_));
-            let Some(field) = rows(tables).find(is_meant) else {
-                meant.extend(self.unknown(&entry, tables, &inner(&entry.key)));
+            let is_named = |field: &&Field| field.name == entry.key && !matches!(field.effect, Effect::Renamed(_));
+            let Some(field) = rows(tables).find(is_named) else {
+                misspelt.extend(self.unknown(&entry, tables, &inner(&entry.key)));
                 continue;
             };
             match self.field(&mut entry.node, field, &inner(field.name)) {
-                Fate::Stays => kept.push(entry),
-                Fate::Goes => {}
-                Fate::GoesWithItem => fate = Fate::GoesWithItem,
+                Action::Keep => kept.push(entry),
+                Action::Drop => {}
+                Action::DropItem => action = Action::DropItem,
             }
         }
         node.value = Value::Map(kept);
-        for name in meant {
+        for name in misspelt {
             if node.get(name).is_none() {
-                self.stand_in(node, name);
+                self.insert_rejected(node, name);
             }
         }
-        for field in rows(tables).filter(|field| field.required && fate == Fate::Stays) {
+        for field in rows(tables).filter(|field| field.required && action == Action::Keep) {
             if node.get(field.name).is_none() && field.provider.is_none_or(|only| self.provider == Some(only)) {
                 let fix = format!("add it. {}", field.doc);
                 self.findings.found.error(&node.origin, format!("`{}` is missing", inner(field.name)), fix);
-                self.stand_in(node, field.name);
+                self.insert_rejected(node, field.name);
             }
         }
-        fate
+        action
     }
 
-    fn respell(&mut self, node: &mut Node, tables: Tables, inner: &dyn Fn(&str) -> String) {
+    fn apply_renames(&mut self, node: &mut Node, tables: Tables, inner: &dyn Fn(&str) -> String) {
         for field in rows(tables) {
             let Effect::Renamed(to) = field.effect else { continue };
             let Some(old) = node.take(field.name).filter(|old| !old.is_null()) else { continue };
@@ -192,9 +193,9 @@ impl Conformer<'_> {
         nearest.filter(|(_, is_close)| *is_close).map(|(name, _)| name)
     }
 
-    fn field(&mut self, node: &mut Node, field: &Field, path: &str) -> Fate {
+    fn field(&mut self, node: &mut Node, field: &Field, path: &str) -> Action {
         if self.findings.has_rejected(node) {
-            return Fate::Stays;
+            return Action::Keep;
         }
         // A bare `kubenet:` or `calico:` is a choice, not an omission.
         if node.is_null() && matches!(field.shape, Shape::Foreign | Shape::Object(_)) {
@@ -202,7 +203,7 @@ impl Conformer<'_> {
         }
         let is_blank = node.text() == Some("") && matches!(field.shape, Shape::Formatted(_) | Shape::Choice(_));
         if node.is_null() || is_blank {
-            return Fate::Goes;
+            return Action::Drop;
         }
         let (what, instead) = match (field.effect, field.provider.zip(self.provider)) {
             (Effect::None, _) => return self.without_effect(node, path, field.doc),
@@ -221,7 +222,7 @@ impl Conformer<'_> {
                     node.boolean().map_or_else(|| node.text().unwrap_or_default().into(), |flag| flag.to_string());
                 if let Some(value) = values.iter().find(|value| value.eq_ignore_ascii_case(&text)) {
                     node.value = Value::Plain((*value).into());
-                    return Fate::Stays;
+                    return Action::Keep;
                 }
                 let choices = values.iter().map(|value| format!("`{value}`")).join(" or ");
                 (format!("`{path}: {text}`"), format!("use {choices}: {}", field.doc))
@@ -229,12 +230,12 @@ impl Conformer<'_> {
             _ => return self.value(node, &field.shape, path),
         };
         self.findings.unsupported(&node.origin, &what, &instead);
-        if field.essential { Fate::GoesWithItem } else { Fate::Goes }
+        if field.essential { Action::DropItem } else { Action::Drop }
     }
 
-    fn without_effect(&mut self, node: &Node, path: &str, why: &str) -> Fate {
+    fn without_effect(&mut self, node: &Node, path: &str, why: &str) -> Action {
         self.findings.found.note(&node.origin, format!("`{path}` has no effect: {why}"));
-        Fate::Goes
+        Action::Drop
     }
 }
 
@@ -252,28 +253,28 @@ fn is_off(node: &Node) -> bool {
         || (node.is_list() && node.items().is_empty())
 }
 
-fn has_outline(node: &Node, shape: &Shape) -> bool {
+fn has_node_kind(node: &Node, shape: &Shape) -> bool {
     match shape {
         Shape::Any => true,
-        Shape::Either(shapes) => shapes.iter().any(|shape| has_outline(node, shape)),
+        Shape::Either(shapes) => shapes.iter().any(|shape| has_node_kind(node, shape)),
         Shape::List(_) => node.is_list(),
         Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) | Shape::Foreign => node.is_map(),
         Shape::Text | Shape::Bool | Shape::Number(..) | Shape::Formatted(_) | Shape::Choice(_) => node.text().is_some(),
     }
 }
 
-fn outline(shape: &Shape) -> String {
+fn node_kind(shape: &Shape) -> String {
     match shape {
-        Shape::Either(shapes) => shapes.iter().map(outline).join(" or "),
+        Shape::Either(shapes) => shapes.iter().map(node_kind).join(" or "),
         Shape::List(_) => "a list".into(),
         Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) | Shape::Foreign => "a mapping".into(),
         _ => "a single value".into(),
     }
 }
 
-fn outline_fix(shape: &Shape) -> &'static str {
+fn node_kind_fix(shape: &Shape) -> &'static str {
     match shape {
-        Shape::Either(shapes) => shapes.first().map_or("", outline_fix),
+        Shape::Either(shapes) => shapes.first().map_or("", node_kind_fix),
         Shape::List(_) => "put the items in brackets, or each on a line that starts with `- `",
         Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) | Shape::Foreign => "write `key: value` lines under it",
         _ => "write one value after the colon; for an empty one, \"\"",

@@ -8,7 +8,7 @@ use crate::yaml::Node;
 pub struct Findings {
     pub found: Diagnostics,
     pub ignore_unsupported: bool,
-    /// Where values were made null. A kubeadm value is held against two tables, and is reported once.
+    /// Where values were made null. A kubeadm value is validated against two tables, and is reported once.
     rejected: HashSet<Origin>,
 }
 

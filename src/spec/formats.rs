@@ -45,7 +45,7 @@ pub const SAN: Format = format("a DNS name or an IP address", "one such as api.e
     text.parse::<IpAddr>().is_ok() || is_dns_name(&text.strip_prefix("*.").unwrap_or(text).to_lowercase())
 });
 pub const HOST_ADDRESS: Format =
-    format("an address that a host can have", "the host's own IP address, such as 192.0.2.11", |text| {
+    format("a routable unicast address", "the host's own IP address, such as 192.0.2.11", |text| {
         host_address(text).is_some()
     });
 pub const BIND_ADDRESS: Format =
@@ -57,20 +57,18 @@ pub const ENDPOINT: Format =
         endpoint(text, 1).is_some()
     });
 pub const RANGE: Format =
-    format("an address range", "its first address and prefix length, such as 10.0.0.0/16", |text| {
-        range(text).is_some()
-    });
+    format("a CIDR", "a network address and prefix length, such as 10.0.0.0/16", |text| range(text).is_some());
 pub const IPV4_RANGE: Format =
-    format("an IPv4 range", "its first address and prefix length, such as 172.20.0.0/16", |text| {
+    format("an IPv4 CIDR", "a network address and prefix length, such as 172.20.0.0/16", |text| {
         matches!(range(text), Some(IpNet::V4(_)))
     });
 pub const RANGES: Format = format(
-    "a range, or one of each address family",
-    "a first address and prefix length, such as 10.0.0.0/16 or 10.0.0.0/16,fd00::/56",
+    "a CIDR, or one of each IP family",
+    "a network address and prefix length, such as 10.0.0.0/16 or 10.0.0.0/16,fd00::/56",
     |text| ranges(text).is_some(),
 );
 pub const SOURCE: Format =
-    format("a range or a prefix list", "one such as 203.0.113.0/24, 203.0.113.7/32 or pl-0123abcd", |text| {
+    format("a CIDR or a prefix list", "one such as 203.0.113.0/24, 203.0.113.7/32 or pl-0123abcd", |text| {
         source(text).is_some()
     });
 pub const PORT_RANGE: Format = format("a port range", "one such as 30000-32767", |text| port_range(text).is_some());
@@ -94,7 +92,7 @@ pub const PATH: Format = format("an absolute path", "one that starts with `/` an
         && parts.is_some_and(|mut parts| parts.all(|part| !["", ".", ".."].contains(&part)))
 });
 pub const FILE_MODE: Format = format("a file mode", "it in octal, such as \"0644\"", |text| file_mode(text).is_some());
-pub const URL: Format = format("an http or https address", "one such as https://mirror.example.com", |text| {
+pub const URL: Format = format("an http or https URL", "one such as https://mirror.example.com", |text| {
     is_word(text) && url::Url::parse(text).is_ok_and(|url| ["http", "https"].contains(&url.scheme()))
 });
 pub const IMAGE: Format = format("an image or registry name", "one such as registry.example.com/k8s", |text| {
@@ -110,18 +108,17 @@ pub const TAINT: Format =
         taint(text).is_some()
     });
 pub const FLAG_NAME: Format =
-    format("a flag's name", "it alone, without dashes before it, such as audit-log-path", |text| {
+    format("a flag's name", "the name without leading dashes, such as audit-log-path", |text| {
         is_made_of(text, "-_.") && !text.starts_with('-')
     });
-pub const SYSCTL: Format =
-    format("a kernel setting", "one such as net.core.somaxconn=4096", |text| sysctl(text).is_some());
+pub const SYSCTL: Format = format("a sysctl", "one such as net.core.somaxconn=4096", |text| sysctl(text).is_some());
 pub const PACKAGE: Format =
     format("a package name", "one such as nfs-common", |text| is_made_of(text, "-_.+:=~") && !text.starts_with('-'));
 pub const UNIT: Format = format("a systemd unit's name", "one such as tune-disks.service", |text| {
     text.len() <= 240 && is_made_of(text, "-_.:@") && !text.starts_with(['.', '-'])
 });
 pub const TAG_KEY: Format = format(
-    "a tag key that is yours to set",
+    "an unreserved tag key",
     "at most 128 characters that do not start with aws:, keelson.io/ or kubernetes.io/cluster/",
     |text| {
         let reserved = ["aws:", "keelson.io/", "kubernetes.io/cluster/"].iter().any(|start| text.starts_with(start));
@@ -138,7 +135,7 @@ pub const VPC_ID: Format = format("a VPC id", "one such as vpc-0123abcd", |text|
 pub const SUBNET_ID: Format = format("a subnet id", "one such as subnet-0123abcd", |text| is_id(text, &["subnet"]));
 pub const SECURITY_GROUP: Format =
     format("a security group id", "one such as sg-0123abcd", |text| is_id(text, &["sg"]));
-pub const EGRESS: Format = format("a way out", "External, or a nat-, tgw-, i- or eipalloc- id", |text| {
+pub const EGRESS: Format = format("an egress target", "External, or a nat-, tgw-, i- or eipalloc- id", |text| {
     text == "External" || is_id(text, &["nat", "tgw", "i", "eipalloc"])
 });
 pub const ROUTE_TARGET: Format = format("a route's target", "a pcx-, tgw-, nat-, igw- or i- id", |text| {

@@ -1,6 +1,6 @@
 //! From users' files to the validated cluster.
 //!
-//! Documents are sorted by kind (`input`), kubeadm's are rewritten as keelson's (`kubeadm`), each is held against
+//! Documents are sorted by kind (`input`), kubeadm's are rewritten as keelson's (`kubeadm`), each is validated against
 //! its field table (`conform`), and the model is built from what remains (`build`). Every stage goes on after an
 //! error, so that one run reports all problems.
 
@@ -8,16 +8,16 @@ mod addons;
 mod build;
 mod conform;
 mod document;
-mod fields;
+pub mod fields;
 mod findings;
-mod formats;
+pub mod formats;
 mod input;
 mod kubeadm;
 mod nodes;
 mod patches;
 #[cfg(test)]
 mod reference;
-mod schema;
+pub mod schema;
 mod spelling;
 #[cfg(test)]
 mod tests;

@@ -111,7 +111,7 @@ impl Index {
         }
         let name = &arg.node.name;
         let known = if on_hosts { self.hosts.get(name).map(|(group, _)| group) } else { self.groups.get(name) };
-        known.copied().or(self.master).ok_or_else(|| "the node's group is not clear".to_owned())
+        known.copied().or(self.master).ok_or_else(|| "the node's group is ambiguous".to_owned())
     }
 }
 

@@ -48,7 +48,7 @@ pub enum Shape {
     Map(&'static Format, &'static Shape),
     /// A mapping with the fields of these tables.
     Object(&'static [&'static [Field]]),
-    /// The first of these whose outline (scalar, list or mapping) the value has.
+    /// The first of these whose node kind (scalar, list or mapping) the value has.
     Either(&'static [Shape]),
     /// A mapping that another program reads, with its known keys.
     Passed(&'static [&'static str]),

@@ -10,6 +10,7 @@ mod flags;
 mod manual;
 mod migrating;
 mod names;
+mod no_effect;
 mod patches;
 mod saved_forms;
 mod store;

@@ -34,7 +34,7 @@ fn a_mistake_on_hosts_gives_one_error_at_its_line() {
             ("name: cp-2", "name: cp-1", "c.yaml:22: duplicate host name `cp-1`: it is also at c.yaml:21"),
             ("198.51.100.31", "198.51.100.11", "duplicate address `198.51.100.11`"),
             ("name: cp-2", "name: ../cp_2", "is not a valid host name"),
-            ("198.51.100.12", "127.0.0.1", "is not an address that a host can have"),
+            ("198.51.100.12", "127.0.0.1", "is not a routable unicast address"),
             ("198.51.100.31", "100.96.0.9", "inside the pod range"),
             ("    - {name: cp-3, address: 198.51.100.13}\n", "", "etcd has 2 members"),
             ("name: workers", "name: api", "duplicate group name `api`"),
@@ -53,7 +53,7 @@ fn a_mistake_on_hosts_gives_one_error_at_its_line() {
             (add, "  kubeScheduler: {extraArgs: [{name: v}]}", "give it one of `value`"),
             (add, "  kubeScheduler: {extraArgs: {v: }}", "must be a single value"),
             (add, "  fileAssets: [{path: /etc/../x, content: x}]", "is not an absolute path"),
-            (add, "  sysctlParameters: [\"a=1\\nb=2\"]", "is not a kernel setting"),
+            (add, "  sysctlParameters: [\"a=1\\nb=2\"]", "is not a sysctl"),
             ("    bindToNodeAddress: true", "    bindAddress: {{ nodeIPAddress }}", "put quotes around"),
             ("    bindToNodeAddress: true", "    bindToNodeAddress: true\n    bindAddress: 0.0.0.0", "contradict"),
         ],
@@ -86,7 +86,7 @@ fn a_mistake_on_aws_gives_one_error_at_its_line() {
             ("minSize: 3", "maxPrice: '0.001'", "only a `maxPrice` above 0.001"),
             ("  sshAccess:", "  cloudLabels: {team: R&D}\n  sshAccess:", "the tag `team` holds '&'"),
             ("minSize: 3", "rootVolumeType: io2", "needs `rootVolumeIops`"),
-            ("minSize: 3", "cloudLabels: {keelson.io/cluster-id: x}", "a tag key that is yours to set"),
+            ("minSize: 3", "cloudLabels: {keelson.io/cluster-id: x}", "an unreserved tag key"),
             ("minSize: 3", "patches: [{target: etcd, patch: {}}]", "a Node group has no etcd"),
             ("  name: api\n", "  name: api\n  labels: {kops.k8s.io/cluster: other}\n", "labelled as other's"),
             (
@@ -146,7 +146,7 @@ fn nodes_find_their_groups() {
     hosts.sh(&format!("render -f c.yaml {MASTERS} --node cp-1=192.0.2.1")).exits(1).says("duplicate node name");
     let aws = with_spec(case_text("four-roles.yaml"));
     assert_eq!(names(&aws, "--node api:i-1=172.20.32.9"), ["i-1/etc/kubernetes/manifests/kube-apiserver.yaml"]);
-    aws.sh("render -f c.yaml --node i-1=172.20.32.9").exits(1).says("the node's group is not clear");
+    aws.sh("render -f c.yaml --node i-1=172.20.32.9").exits(1).says("the node's group is ambiguous");
 }
 
 #[test]

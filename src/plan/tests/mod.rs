@@ -29,10 +29,15 @@ fn without_group(text: &str, group: &str) -> String {
 
 fn try_plan(text: &str, inventory: Inventory) -> Result<Plan> {
     let cluster = crate::spec::load_text("spec.yaml", text, false)?.cluster;
-    let aws = cluster.aws().unwrap();
+    let (aws, situation) = (cluster.aws().unwrap(), situation(&cluster, inventory));
+    let configs = configs(&cluster, aws, ID, &situation.images, &situation.inventory)?;
+    plan(&cluster, aws, &configs, &situation)
+}
+
+/// With an empty store, and one image for all groups.
+pub fn situation(cluster: &Cluster, inventory: Inventory) -> Situation {
     let image = BootImage { id: "ami-1".into(), root_device: "/dev/xvda".into(), architecture: "x86_64".into() };
     let images = cluster.groups.iter().map(|group| (group.name.clone(), image.clone())).collect();
-    let configs = configs(&cluster, aws, ID, &images, &inventory)?;
     let store = StoreContents {
         location: format!("s3://state/team/{}", cluster.name).parse().unwrap(),
         applied: None,
@@ -45,7 +50,7 @@ fn try_plan(text: &str, inventory: Inventory) -> Result<Plan> {
     };
     let identity = Identity { name: cluster.name.clone(), id: ID.into() };
     let agents = [("x86_64".into(), "a".repeat(64))].into();
-    plan(&cluster, aws, &configs, &Situation { identity, inventory, shared: Shared::default(), images, agents, store })
+    Situation { identity, inventory, shared: Shared::default(), images, agents, store }
 }
 
 fn fresh(text: &str) -> Plan {

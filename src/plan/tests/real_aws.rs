@@ -91,3 +91,15 @@ proptest! {
         prop_assert!(roles.iter().all(|role| role.len() <= 64) && roles.iter().all_unique());
     }
 }
+
+#[test]
+fn scale_in_protection_reaches_only_machines_that_are_launched_later() {
+    let protected = edited(FOUR_ROLES, "  role: Node\n", "  role: Node\n  instanceProtection: true\n");
+    let warns = |plan: &Plan| plan.warnings.iter().any(|warning| warning.contains("running machines of group workers"));
+    for (from, to, protects) in [(FOUR_ROLES, &*protected, true), (&*protected, FOUR_ROLES, false)] {
+        let plan = replan(from, to);
+        assert_eq!(wanted::<AutoScalingGroup>(&plan, "workers").instance_protection, protects);
+        assert!(warns(&plan) && plan.groups.is_empty());
+    }
+    assert!(!warns(&fresh(&protected)) && !warns(&replan(&protected, &protected)));
+}

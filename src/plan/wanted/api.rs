@@ -36,9 +36,9 @@ impl Builder<'_> {
         let name = cluster.api_endpoint().host;
         self.add(&name, DnsRecord { zone, name: name.clone(), target: internal.clone() });
 
-        let outside = if api.public { self.public_api(&zones) } else { internal };
+        let published = if api.public { self.public_api(&zones) } else { internal };
         if let (Some(name), Some(zone)) = (&api.public_name, &self.inputs.shared.public_zone) {
-            self.add(name, DnsRecord { zone: Link::id(zone), name: name.clone(), target: outside });
+            self.add(name, DnsRecord { zone: Link::id(zone), name: name.clone(), target: published });
         }
     }
 
@@ -46,13 +46,13 @@ impl Builder<'_> {
         let subnets: Vec<String> = zones.iter().filter_map(|zone| self.public_subnet(zone)).collect();
         // A load balancer sends nothing to a zone in which it has no subnet.
         let inputs = self.inputs;
-        let servers = inputs.cluster.groups.iter().filter(|group| self.serves_outside(group));
+        let servers = inputs.cluster.groups.iter().filter(|group| self.serves_public_api(group));
         let used = servers.filter_map(Group::machines).flat_map(|machines| &machines.subnets);
         let used = used.filter_map(|name| inputs.aws.subnet(name)).map(|subnet| subnet.zone.as_str());
-        let unreached = used.unique().filter(|zone| self.public_subnet(zone).is_none()).join(", ");
-        if !unreached.is_empty() {
+        let missing_zones = used.unique().filter(|zone| self.public_subnet(zone).is_none()).join(", ");
+        if !missing_zones.is_empty() {
             self.wanted.problems.push(format!(
-                "the public load balancer has no Utility or Public subnet in {unreached}, where API servers run; \
+                "the public load balancer has no Utility or Public subnet in {missing_zones}, where API servers run; \
                  add one, or set api.loadBalancer.type to Internal"
             ));
         }
@@ -65,13 +65,13 @@ impl Builder<'_> {
         let membership = [
             (INTERNAL_API, group.role.serves_api()),
             (ISSUER, group.role == Role::Master),
-            (PUBLIC_API, self.inputs.aws.api.public && self.serves_outside(group)),
+            (PUBLIC_API, self.inputs.aws.api.public && self.serves_public_api(group)),
         ];
         membership.into_iter().filter(|(_, member)| *member).map(|(name, _)| Kind::TargetGroup.link(name)).collect()
     }
 
     /// A tier that may shrink to nothing cannot take over from the Masters.
-    fn serves_outside(&self, group: &Group) -> bool {
+    fn serves_public_api(&self, group: &Group) -> bool {
         let mut tier = self.inputs.cluster.groups_of(Role::ApiServer).filter_map(Group::machines);
         match group.role {
             Role::ApiServer => true,

@@ -46,18 +46,18 @@ impl Builder<'_> {
         }
 
         let groups = self.inputs.cluster.groups.iter().filter_map(|group| group.machines());
-        let replacements = groups.filter_map(|machines| machines.security_group_override.as_ref()).unique().join(", ");
-        if !replacements.is_empty() {
+        let override_ids = groups.filter_map(|machines| machines.security_group_override.as_ref()).unique().join(", ");
+        if !override_ids.is_empty() {
             self.wanted.warnings.push(format!(
-                "keelson writes no rules into {replacements}; give each the rules that the cluster's own group for \
+                "keelson writes no rules into {override_ids}; give each the rules that the cluster's own group for \
                  that role has"
             ));
         }
 
-        let outside = sources(&self.inputs.aws.api_access);
+        let clients = sources(&self.inputs.aws.api_access);
         let mut public = Rules::default();
-        public.tcp(layout::LOAD_BALANCER_PORT, &outside);
-        let ipv4: Vec<_> = outside.iter().filter(|peer| !matches!(peer, Peer::Cidr(c) if c.contains(':'))).collect();
+        public.tcp(layout::LOAD_BALANCER_PORT, &clients);
+        let ipv4: Vec<_> = clients.iter().filter(|peer| !matches!(peer, Peer::Cidr(c) if c.contains(':'))).collect();
         public.allow(FRAGMENTATION_NEEDED, &ipv4.into_iter().cloned().collect_vec());
         let mut internal = Rules(public.0.clone());
         internal.tcp(layout::LOAD_BALANCER_PORT, &[self.machines_of(&Role::ALL), self.routed_pods()].concat());
@@ -70,8 +70,8 @@ impl Builder<'_> {
 
     /// The internal load balancer always keeps a group of the cluster's, since machines could not join without it.
     pub(super) fn balancer_group(&self, name: &str) -> Link {
-        let replacement = self.inputs.aws.api.security_group_override.as_ref().filter(|_| name == PUBLIC_API);
-        replacement.map_or_else(|| Kind::SecurityGroup.link(name), Link::id)
+        let override_id = self.inputs.aws.api.security_group_override.as_ref().filter(|_| name == PUBLIC_API);
+        override_id.map_or_else(|| Kind::SecurityGroup.link(name), Link::id)
     }
 
     fn allow_ssh(&self, role: Role, rules: &mut Rules) {
@@ -145,8 +145,8 @@ impl Builder<'_> {
     fn machines_of(&self, roles: &[Role]) -> Vec<Peer> {
         let groups = self.inputs.cluster.groups.iter().filter(|group| roles.contains(&group.role));
         let links = groups.flat_map(|group| {
-            let replacement = group.machines().and_then(|machines| machines.security_group_override.as_ref());
-            std::iter::once(Kind::SecurityGroup.link(group.role.slug())).chain(replacement.map(Link::id))
+            let override_id = group.machines().and_then(|machines| machines.security_group_override.as_ref());
+            std::iter::once(Kind::SecurityGroup.link(group.role.slug())).chain(override_id.map(Link::id))
         });
         links.map(Peer::Group).collect()
     }

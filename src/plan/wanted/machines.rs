@@ -140,6 +140,14 @@ impl Builder<'_> {
             max_lifetime_seconds: machines.max_instance_lifetime_seconds.map_or(0, signed),
             suspended: machines.suspend_processes.iter().cloned().collect(),
         };
+        let running = self.inputs.inventory.shape::<AutoScalingGroup>(&group.name).filter(|it| !it.members.is_empty());
+        if running.is_some_and(|found| found.instance_protection != machines.instance_protection) {
+            let name = &group.name;
+            self.wanted.warnings.push(format!(
+                "the change of instanceProtection has no effect on the running machines of group {name}; replace them \
+                 with `keelson rolling-update cluster --instance-group {name} --force`"
+            ));
+        }
         let link = self.add_tagged(&group.name, scaling_group.into(), tags);
         if let Some(scaling) = machines.scaling {
             let policy = ScalingPolicy {

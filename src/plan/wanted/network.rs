@@ -1,4 +1,4 @@
-//! The VPC, its subnets and their ways out.
+//! The VPC, its subnets and their route tables.
 
 use std::collections::BTreeMap;
 
@@ -37,15 +37,17 @@ impl Builder<'_> {
 
     /// Public subnets share one table, unless they have routes of their own.
     fn route_table(&mut self, subnet: &model::Subnet) -> Link {
-        let way_out = match (subnet.kind, &subnet.egress) {
+        let default_route = match (subnet.kind, &subnet.egress) {
             (_, Some(Egress::External)) => None,
             (SubnetKind::Public | SubnetKind::Utility, _) => self.internet_gateway(subnet),
             (SubnetKind::Private, Some(Egress::Target(id))) => Some(Link::id(id)),
             (SubnetKind::Private, Some(Egress::ElasticIp(id))) => self.nat_gateway(subnet, Some(id)),
             (SubnetKind::Private, None) => self.nat_gateway(subnet, None),
         };
-        let common = subnet.kind != SubnetKind::Private && way_out.is_some() && subnet.additional_routes.is_empty();
-        let mut routes: BTreeMap<_, _> = way_out.map(|target| (DEFAULT_ROUTE.to_owned(), target)).into_iter().collect();
+        let common =
+            subnet.kind != SubnetKind::Private && default_route.is_some() && subnet.additional_routes.is_empty();
+        let mut routes: BTreeMap<_, _> =
+            default_route.map(|target| (DEFAULT_ROUTE.to_owned(), target)).into_iter().collect();
         routes.extend(subnet.additional_routes.iter().map(|route| (route.cidr.to_string(), Link::id(&route.target))));
         let name = if common { "public".into() } else { format!("subnet-{}", subnet.name) };
         self.add(&name, RouteTable { vpc: self.vpc(), routes })
@@ -87,17 +89,17 @@ impl Builder<'_> {
     /// the earliest of these kinds.
     pub(super) fn first_subnet(&self, zone: &str, kinds: &[SubnetKind]) -> Option<String> {
         let inventory = self.inputs.inventory;
-        let settled = inventory.iter().flat_map(|found| match &found.resource {
+        let in_use = inventory.iter().flat_map(|found| match &found.resource {
             Resource::LoadBalancer(balancer) => balancer.subnets.as_slice(),
             Resource::NatGateway(gateway) => std::slice::from_ref(&gateway.subnet),
             _ => &[],
         });
         let mut fields = Fields::new(inventory);
-        let settled: Vec<String> = settled.map(|subnet| fields.need(subnet)).collect();
+        let in_use: Vec<String> = in_use.map(|subnet| fields.need(subnet)).collect();
         let in_zone = self.inputs.aws.subnets.iter().filter(|subnet| subnet.zone == zone);
         let ranked = in_zone.filter_map(|subnet| {
             let kind = kinds.iter().position(|kind| *kind == subnet.kind)?;
-            Some(((!settled.contains(&fields.need(&self.subnet(&subnet.name))), kind), subnet))
+            Some(((!in_use.contains(&fields.need(&self.subnet(&subnet.name))), kind), subnet))
         });
         ranked.min_by_key(|(rank, _)| *rank).map(|(_, subnet)| subnet.name.clone())
     }

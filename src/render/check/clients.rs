@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::finding::{Finding, Setting};
 use super::listeners::{Listener, Url, foreign, unreadable};
-use super::machine::{Machine, Program, list};
+use super::rendered_node::{Program, RenderedNode, list};
 
 const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 const PROBE_FIX: &str = "take the probe's host, port and scheme out of the patch: they follow the flags by themselves";
@@ -17,15 +17,15 @@ struct Clients<'a> {
     listeners: &'a [Listener<'a>],
 }
 
-pub fn check(machine: &Machine, listeners: &[Listener], findings: &mut Vec<Finding>) {
-    let clients = Clients { node: machine.node.address, listeners };
-    for program in &machine.programs {
+pub fn check(rendered: &RenderedNode, listeners: &[Listener], findings: &mut Vec<Finding>) {
+    let clients = Clients { node: rendered.node.address, listeners };
+    for program in &rendered.programs {
         findings.extend(PROBES.iter().filter_map(|probe| clients.probe(program, probe)));
         match program.name.as_str() {
             "etcd" => findings.extend(clients.etcd_member(program)),
             "kube-apiserver" => {
                 findings.extend(clients.own_address(program, "advertise-address"));
-                findings.extend(machine.program("etcd").and_then(|_| clients.etcd_servers(program)));
+                findings.extend(rendered.program("etcd").and_then(|_| clients.etcd_servers(program)));
             }
             "kubelet" => findings.extend(clients.own_address(program, "node-ip")),
             "kube-proxy" => findings.extend(clients.own_address(program, "bindAddress")),
@@ -33,8 +33,8 @@ pub fn check(machine: &Machine, listeners: &[Listener], findings: &mut Vec<Findi
         }
     }
     // Without an API server here, a local address can only be the user's own proxy.
-    if let Some(api) = machine.program("kube-apiserver") {
-        findings.extend(machine.kubeconfigs.iter().filter_map(|(path, config)| clients.kubeconfig(api, path, config)));
+    if let Some(api) = rendered.program("kube-apiserver") {
+        findings.extend(rendered.kubeconfigs.iter().filter_map(|(path, config)| clients.kubeconfig(api, path, config)));
     }
 }
 

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use itertools::Itertools;
 
 use super::finding::{Finding, Setting};
-use super::machine::{Machine, Program};
+use super::rendered_node::{Program, RenderedNode};
 
 const ANY: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
@@ -35,9 +35,9 @@ impl Listener<'_> {
     }
 }
 
-pub fn check<'a>(machine: &'a Machine, findings: &mut Vec<Finding>) -> Vec<Listener<'a>> {
+pub fn check<'a>(rendered: &'a RenderedNode, findings: &mut Vec<Finding>) -> Vec<Listener<'a>> {
     let mut listeners = Vec::new();
-    for listener in machine.programs.iter().flat_map(listeners_of) {
+    for listener in rendered.programs.iter().flat_map(listeners_of) {
         match listener {
             Ok(listener) => listeners.push(listener),
             Err(finding) => findings.push(finding),
@@ -45,7 +45,7 @@ pub fn check<'a>(machine: &'a Machine, findings: &mut Vec<Finding>) -> Vec<Liste
     }
     for listener in &listeners {
         let address = listener.socket.ip();
-        if !(address.is_loopback() || address.is_unspecified() || address == machine.node.address) {
+        if !(address.is_loopback() || address.is_unspecified() || address == rendered.node.address) {
             findings.push(foreign(listener.program, listener.source, address));
         }
     }

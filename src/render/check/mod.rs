@@ -5,45 +5,45 @@
 mod clients;
 mod finding;
 mod listeners;
-mod machine;
 mod mounts;
 mod pods;
+mod rendered_node;
 #[cfg(test)]
 mod tests;
 
 pub use finding::{Finding, Setting};
-use machine::Machine;
-pub use machine::arguments;
+use rendered_node::RenderedNode;
+pub use rendered_node::arguments;
 
 use crate::files::File;
 use crate::model::Node;
 
 pub fn check(files: &[File], node: &Node) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let machine = Machine::read(files, node, &mut findings);
-    let listeners = listeners::check(&machine, &mut findings);
+    let rendered = RenderedNode::read(files, node, &mut findings);
+    let listeners = listeners::check(&rendered, &mut findings);
     // Clients of a listener that is already at fault would only repeat that fault.
     if findings.is_empty() {
-        clients::check(&machine, &listeners, &mut findings);
+        clients::check(&rendered, &listeners, &mut findings);
     }
-    for program in machine.programs.iter().filter(|program| program.is_pod()) {
+    for program in rendered.programs.iter().filter(|program| program.is_pod()) {
         pods::check(program, &mut findings);
-        mounts::check(&machine, program, &mut findings);
+        mounts::check(&rendered, program, &mut findings);
     }
-    check_name(&machine, &mut findings);
+    check_name(&rendered, &mut findings);
     findings.extend(files.iter().filter_map(leftover_placeholder));
     findings
 }
 
 /// A node's certificates and its Node object carry its name.
-fn check_name(machine: &Machine, findings: &mut Vec<Finding>) {
-    for program in &machine.programs {
+fn check_name(rendered: &RenderedNode, findings: &mut Vec<Finding>) {
+    for program in &rendered.programs {
         let setting = match program.name.as_str() {
             "kubelet" => "hostname-override",
             "kube-proxy" => "hostnameOverride",
             _ => continue,
         };
-        if let Some(name) = program.value(setting).filter(|name| *name != machine.node.name) {
+        if let Some(name) = program.value(setting).filter(|name| *name != rendered.node.name) {
             let cause = format!("{} would call the node `{name}`", program.describe(setting));
             findings.push(Finding::new([program.setting(setting)], cause, "remove it: keelson sets each node's name"));
         }

@@ -5,13 +5,13 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::finding::Finding;
-use super::machine::{Machine, Program, list};
+use super::rendered_node::{Program, RenderedNode, list};
 
 /// Endings of flags whose values may start with a slash and yet name no file.
 const NOT_FILES: [&str; 7] = ["prefix", "paths", "overrides", "claim", "origins", "audiences", "token"];
 const WRITTEN: [&str; 5] = ["audit-log-path", "cert-dir", "data-dir", "log-outputs", "wal-dir"];
 
-pub fn check(machine: &Machine, program: &Program, findings: &mut Vec<Finding>) {
+pub fn check(rendered: &RenderedNode, program: &Program, findings: &mut Vec<Finding>) {
     for (flag, value) in program.flags.iter().filter(|(flag, _)| !NOT_FILES.iter().any(|ending| flag.ends_with(ending)))
     {
         // `--tls-sni-cert-key` takes `cert,key:names`, and `--log-outputs` a list.
@@ -20,7 +20,7 @@ pub fn check(machine: &Machine, program: &Program, findings: &mut Vec<Finding>) 
         } else {
             vec![&**value]
         };
-        let kubeconfig = machine.kubeconfigs.iter().find(|(path, _)| path == value && flag == "kubeconfig");
+        let kubeconfig = rendered.kubeconfigs.iter().find(|(path, _)| path == value && flag == "kubeconfig");
         let paths = parts.into_iter().chain(kubeconfig.into_iter().flat_map(|(_, config)| credentials(config)));
         for path in paths.filter(|path| path.starts_with('/') && !path.starts_with("/dev/")) {
             let (problem, fix) = match mount_of(program, path) {

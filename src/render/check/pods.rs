@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::finding::Finding;
-use super::machine::{Program, list, words};
+use super::rendered_node::{Program, list, words};
 use crate::quantity;
 
 const HANDLERS: [&str; 4] = ["exec", "grpc", "httpGet", "tcpSocket"];

@@ -37,7 +37,7 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> (Vec<Document>, Sto
         let is_local =
             context.group.role == Role::Master && etcd.members.iter().any(|member| member.group == context.group.name);
         let urls = if is_local {
-            let member = Member { context, etcd };
+            let member = MemberPod { context, etcd };
             let pod = member.render(found);
             let local =
                 listeners(&pod, CLIENT_URLS).into_iter().map(Listener::dialled).min_by_key(|at| !at.host.is_loopback());
@@ -60,7 +60,7 @@ fn remote_urls(context: &Context, etcd: &EtcdCluster) -> Vec<String> {
     let mut urls = Vec::new();
     for (name, members) in &etcd.members.iter().chunk_by(|member| &member.group) {
         let Some(group) = context.cluster.group(name) else { continue };
-        let member = Member { context: &Context { group, ..*context }, etcd };
+        let member = MemberPod { context: &Context { group, ..*context }, etcd };
         // That group's own rendering reports its faults.
         let pod = StaticPod::render(&member, member.context, &mut Diagnostics::new());
         let listener = outward(&pod, CLIENT_URLS, etcd.kind.client_port());
@@ -70,12 +70,12 @@ fn remote_urls(context: &Context, etcd: &EtcdCluster) -> Vec<String> {
 }
 
 /// The member that each node of the group runs.
-struct Member<'a> {
+struct MemberPod<'a> {
     context: &'a Context<'a>,
     etcd: &'a EtcdCluster,
 }
 
-impl Member<'_> {
+impl MemberPod<'_> {
     fn render(&self, found: &mut Diagnostics) -> StaticPod {
         let mut pod = StaticPod::render(self, self.context, found);
         if let Some((address, edit)) = self.bind_field() {
@@ -178,7 +178,7 @@ impl Member<'_> {
     }
 }
 
-impl Program for Member<'_> {
+impl Program for MemberPod<'_> {
     fn blueprint(&self) -> Blueprint {
         let version = versions::etcd_version(self.context.cluster, self.etcd);
         let health = if version >= FIRST_WITH_READYZ {

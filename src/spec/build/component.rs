@@ -29,7 +29,7 @@ pub fn set(name: &str, value: impl Into<String>, by: &Node) -> FlagEdit {
     FlagEdit { name: name.into(), change: FlagChange::Set(value.into()), origin: by.origin.clone() }
 }
 
-/// The placeholder that `bindToNodeAddress` stands for, unless `bindAddress` has spoken already.
+/// The placeholder that `bindToNodeAddress` stands for, unless `bindAddress` is set.
 pub fn node_address(node: &Node, found: &mut Diagnostics) -> Option<Node> {
     let switch = node.get("bindToNodeAddress").filter(|switch| switch.boolean() == Some(true))?;
     let Some(address) = node.text_at("bindAddress") else { return Some(Node::string(&switch.origin, NODE_ADDRESS)) };
@@ -65,7 +65,7 @@ fn flag_edits(flag: &str, node: &Node) -> Vec<FlagEdit> {
     let edit = |change| FlagEdit { name: flag.into(), change, origin: node.origin.clone() };
     match flag {
         _ if parts.is_empty() => Vec::new(),
-        // Setting the list would switch NodeRestriction off without a word.
+        // Setting the list would switch NodeRestriction off silently.
         "enable-admission-plugins" => parts.into_iter().map(FlagChange::Append).map(edit).collect(),
         // A claim's value may hold commas.
         "oidc-required-claim" => parts.into_iter().map(FlagChange::Set).map(edit).collect(),
@@ -95,7 +95,7 @@ fn flag_change(name: &str, node: &Node, found: &mut Diagnostics) -> Option<FlagC
         (None, None, true) => Some(FlagChange::Remove),
         _ => {
             let fix = "give it one of `value`, `append` and `remove: true`";
-            found.error(&node.origin, format!("it is not clear what to do with the flag `{name}`"), fix);
+            found.error(&node.origin, format!("the flag `{name}` needs exactly one action"), fix);
             None
         }
     }

@@ -49,7 +49,7 @@ pub fn build(spec: &Node, groups: &[Group], on_aws: bool, has_all_groups: bool, 
 
 fn check_count(count: usize, origin: &Origin, found: &mut Diagnostics) {
     if count.is_multiple_of(2) {
-        let message = format!("etcd has {count} members: an even number survives no more failures than {}", count - 1);
+        let message = format!("etcd has {count} members: an even number tolerates no more failures than {}", count - 1);
         found.error(origin, message, "use an odd number of Masters, such as 1, 3 or 5");
     }
 }
@@ -81,7 +81,7 @@ fn tagged_version(image: &str) -> Option<Version> {
 
 fn external_etcd(node: &Node, found: &mut Diagnostics) -> ExternalEtcd {
     if node.get("endpoints").is_some_and(|endpoints| endpoints.is_list() && endpoints.items().is_empty()) {
-        found.error(node.origin_of("endpoints"), "the external etcd has no endpoint", "list its members' addresses");
+        found.error(node.origin_of("endpoints"), "the external etcd has no endpoint", "list its members' client URLs");
     }
     if node.get("certFile").is_some() != node.get("keyFile").is_some() {
         found.error(&node.origin, "`certFile` and `keyFile` go together", "set both or neither");
@@ -128,12 +128,15 @@ fn listed_members(list: &Node, masters: &[&Group], has_all_groups: bool, found: 
         return members;
     }
     let names: Vec<&str> = masters.iter().map(|group| group.name.as_str()).collect();
-    let strays: Vec<_> = texts_of(list.items(), "instanceGroup").filter(|(name, _)| !names.contains(name)).collect();
-    for (name, origin) in &strays {
+    let non_masters: Vec<_> =
+        texts_of(list.items(), "instanceGroup").filter(|(name, _)| !names.contains(name)).collect();
+    for (name, origin) in &non_masters {
         let fix = if names.is_empty() { "add that group".into() } else { format!("use one of {}", names.join(", ")) };
         found.error(origin, format!("`{name}` is not a Master group"), fix);
     }
-    for name in names.iter().filter(|name| strays.is_empty() && members.iter().all(|member| member.group != **name)) {
+    for name in
+        names.iter().filter(|name| non_masters.is_empty() && members.iter().all(|member| member.group != **name))
+    {
         let fix = format!("add `{{name: …, instanceGroup: {name}}}`");
         found.error(&list.origin, format!("the Master group `{name}` has no member in this etcd cluster"), fix);
     }

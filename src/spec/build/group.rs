@@ -65,11 +65,6 @@ fn build(
         let message = format!("this patch would do nothing: a {role} group has no {}", patch.target.name());
         found.error(&patch.origin, message, "move it to the Cluster, or to a group that has one");
     }
-    for path in ["kubelet", "containerd", "nodeLabels", "taints"].into_iter().filter(|_| !role.runs_kubelet()) {
-        if let Some(node) = spec.get(path) {
-            found.note(&node.origin, format!("`spec.{path}` has no effect: a {role} is not a Kubernetes node"));
-        }
-    }
     let rolling_update = rolling_update(layers, role, found);
     Some(Group {
         name: document.string_at("metadata.name")?,

@@ -41,7 +41,7 @@ pub fn provider(
         [] if groups.iter().all(|group| group.hosts().is_empty()) => "localhost".to_owned(),
         [] => {
             let fix = "set `controlPlaneEndpoint`, or name a Master with --node NAME=IP";
-            found.error(&spec.origin, "the hosts have no API to reach", fix);
+            found.error(&spec.origin, "the hosts have no control plane endpoint", fix);
             return None;
         }
         [only] => only.node.address.to_string(),
@@ -65,7 +65,7 @@ fn check_addresses(group: &Group, network: &Network, found: &mut Diagnostics) {
         let services = network.services[0];
         if group.role.serves_api() && node.address.is_ipv6() != services.addr().is_ipv6() {
             let message =
-                format!("{}'s API server will not start: its address is not of the family of {services}", node.name);
+                format!("{}'s API server will not start: its address is not in the IP family of {services}", node.name);
             found.warning(origin, message, "put a Service range of the host's address family first");
         }
     }

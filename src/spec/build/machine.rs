@@ -40,9 +40,12 @@ pub fn packages(layers: [&Node; 2]) -> Vec<String> {
 fn for_role<'a>([cluster, group]: [&'a Node; 2], list: &str, role: Role) -> Vec<&'a Node> {
     let own = group.items_at(list);
     let is_replaced = |item: &Node| texts_of(own, "name").any(|(name, _)| item.text_at("name") == Some(name));
-    let applies =
-        |item: &&Node| item.items_at("roles").is_empty() || item.texts_at("roles").any(|name| name.parse() == Ok(role));
-    cluster.items_at(list).iter().filter(|item| !is_replaced(item)).chain(own).filter(applies).collect()
+    let items = cluster.items_at(list).iter().filter(|item| !is_replaced(item)).chain(own);
+    items.filter(|item| is_for_role(item, role)).collect()
+}
+
+pub fn is_for_role(item: &Node, role: Role) -> bool {
+    item.items_at("roles").is_empty() || item.texts_at("roles").any(|name| name.parse() == Ok(role))
 }
 
 pub fn file_assets(layers: [&Node; 2], role: Role, found: &mut Diagnostics) -> Vec<FileAsset> {

@@ -199,7 +199,7 @@ fn scaling(spec: &Node, role: Role, is_fixed: bool, found: &mut Diagnostics) -> 
             "keep `scaling` for APIServer and Node groups",
         );
     } else if is_fixed {
-        found.warning(&node.origin, "`scaling` has no room: `minSize` equals `maxSize`", "raise `maxSize`");
+        found.warning(&node.origin, "`scaling` has no effect: `minSize` equals `maxSize`", "raise `maxSize`");
     }
     Some(Scaling {
         target_cpu_percent: spec.parsed_at("scaling").or_else(|| node.parsed_at("targetCPUPercent"))?,

@@ -1,4 +1,4 @@
-//! Builds the model from documents that have been held against their tables, checking how fields bear on each other.
+//! Builds the model from documents that conform to their tables, checking how fields bear on each other.
 
 mod aws;
 mod component;
@@ -8,6 +8,7 @@ mod hosts;
 mod machine;
 mod machines;
 mod network;
+mod no_effect;
 mod overlay;
 mod subnets;
 mod values;
@@ -62,7 +63,7 @@ pub fn cluster(document: &Node, group_documents: &[Node], findings: &mut Finding
     let ebs_csi =
         on_aws && is_on("cloudConfig.awsEBSCSIDriver.enabled") && is_on("cloudConfig.awsEBSCSIDriver.managed");
     let trimmed = |path: &str| spec.text_at(path).map(|text| text.trim_end_matches('/').to_owned());
-    Some(Cluster {
+    let cluster = Cluster {
         name: name?.to_owned(),
         origin: document.origin.clone(),
         field_origins: spec.entries().iter().map(|entry| (entry.key.clone(), entry.node.origin.clone())).collect(),
@@ -87,12 +88,17 @@ pub fn cluster(document: &Node, group_documents: &[Node], findings: &mut Finding
                 on_aws && is_on("cloudControllerManager.enabled"),
                 "cloudControllerManager.image",
             ),
-            ebs_csi: BuiltInAddon { enabled: ebs_csi, image: None },
+            ebs_csi: built_in(ebs_csi, "cloudConfig.awsEBSCSIDriver.image"),
             custom,
         },
         patches,
         groups,
-    })
+    };
+    // A rejected value looks like a default, from which nothing should be concluded.
+    if !found.has_errors() {
+        no_effect::report(spec, group_documents, &cluster, found);
+    }
+    Some(cluster)
 }
 
 /// The label with which a group says whose it is.

@@ -13,7 +13,7 @@ use crate::{files, layout};
 
 const SCHEDULER_CONFIG: &str = "/etc/kubernetes/scheduler-config.yaml";
 
-/// Each layer is laid over the one before.
+/// Each layer overrides the one before.
 pub fn kubelet<'a>(layers: impl IntoIterator<Item = &'a Node>, found: &mut Diagnostics) -> Kubelet {
     let mut kubelet = Kubelet::default();
     for layer in layers {

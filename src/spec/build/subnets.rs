@@ -113,7 +113,7 @@ fn check_routing(subnet: &Subnet, found: &mut Diagnostics) {
     if subnet.id.is_some() && has_gateway {
         found.note(&subnet.origin, format!("`egress` has no effect: `{name}` exists already, with its own routes"));
     } else if subnet.kind != SubnetKind::Private && has_gateway {
-        let message = format!("the subnet `{name}` is not private, so it leaves through the internet gateway");
+        let message = format!("the subnet `{name}` is not private, so its default route is the internet gateway");
         found.error(&subnet.origin, message, "remove its `egress`, or make it Private");
     }
     if has_routes && subnet.id.is_some() {

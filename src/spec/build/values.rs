@@ -1,4 +1,4 @@
-//! Typed views of a document that has been held against its table. What is absent or was rejected is `None`.
+//! Typed views of a document that has been validated against its table. What is absent or was rejected is `None`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;

@@ -1,6 +1,6 @@
 //! The Cluster document.
 
-use super::words::*;
+use super::prelude::*;
 use super::{components, kubelet, machine, network};
 
 pub const DOCUMENT: Tables = &[TYPE, &[
@@ -22,7 +22,7 @@ const CORE: &[Field] = &[
     field("additionalSans", List(&Formatted(&SAN)), "More names and addresses for the API's certificate."),
     renamed("additionalSANs", "additionalSans"),
     field("exposeMetrics", Bool, "Serves the metrics of etcd, controller-manager, scheduler and kube-proxy on the node's address."),
-    field("encryptionConfig", Bool, "Encrypts Secrets in etcd, with a key that keelson makes and keeps beside the authorities."),
+    field("encryptionConfig", Bool, "Encrypts Secrets in etcd, with a key that keelson makes and stores with the CAs."),
     field("kubeAPIServer", Object(components::API_SERVER), ""),
     field("kubeControllerManager", Object(components::CONTROLLER_MANAGER), ""),
     field("kubeScheduler", Object(components::SCHEDULER), ""),
@@ -32,8 +32,8 @@ const CORE: &[Field] = &[
     field("assets", Object(&[&[
         field("containerRegistry", Formatted(&IMAGE), "Replaces `registry.k8s.io` in image names."),
         renamed("containerProxy", "containerRegistry"),
-        field("fileRepository", Formatted(&URL), "Replaces the scheme and host of the makers' download addresses."),
-    ]]), "Mirrors, for closed networks."),
+        field("fileRepository", Formatted(&URL), "Replaces the scheme and host of upstream download URLs."),
+    ]]), "Mirrors, for air-gapped networks."),
     field("authorization", Object(&[&[
         field("rbac", EMPTY, "Node and RBAC authorisation, which is always on."),
         unsupported("alwaysAllow", "grant what is needed with RBAC"),
@@ -46,7 +46,7 @@ const CORE: &[Field] = &[
 ];
 
 const MASTERS: &[Field] = &[
-    field("masterKubelet", Object(kubelet::KUBELET), "Laid over `kubelet` on Masters and APIServers."),
+    field("masterKubelet", Object(kubelet::KUBELET), "Overrides `kubelet` on Masters and APIServers."),
     renamed("controlPlaneKubelet", "masterKubelet"),
 ];
 
@@ -60,7 +60,7 @@ const ETCD_CLUSTER: &[Field] = &[
     field("leaderElectionTimeout", TIME, "Sets `--election-timeout`."),
     only("enableEtcdTLS", &["true"], "etcd always uses mutual TLS"),
     only("enableTLSAuth", &["true"], "etcd always uses mutual TLS"),
-    no_effect("provider", "keelson's agent looks after etcd"),
+    no_effect("provider", "keelson's agent manages etcd"),
     unsupported("backups", "take snapshots with a CronJob in `addons`, or with AWS Backup"),
     field("manager", Object(&[&[
         no_effect("image", "there is no etcd-manager"),
@@ -88,7 +88,7 @@ const ETCD_MEMBER: &[Field] = &[
 ];
 
 pub const EXTERNAL_ETCD: &[Field] = &[
-    field("endpoints", List(&Formatted(&URL)), "The members' client addresses.").required(),
+    field("endpoints", List(&Formatted(&URL)), "The members' client URLs.").required(),
     field("caFile", FILE, "A file on each machine with an API server."),
     field("certFile", FILE, "The API server's client certificate."),
     field("keyFile", FILE, "That certificate's key."),
@@ -98,12 +98,12 @@ const AWS: &[Field] = &[
     field("sshKeyName", Text, "An existing EC2 key pair. Empty: none.").aws(),
     field("sshPublicKey", Formatted(&PUBLIC_KEY), "An OpenSSH public key to import.").aws(),
     field("cloudLabels", TAGS, "Tags for every resource.").aws(),
-    field("additionalPolicies", Map(&ROLE, &Either(&[Text, List(&Any)])), "More IAM statements for each role: a list, or JSON text.").aws(),
-    field("externalPolicies", Map(&ROLE, &List(&Formatted(&ARN))), "Managed policies to attach to each role.").aws(),
+    field("additionalPolicies", Map(&ROLE, &Either(&[Text, List(&Any)])), "More IAM statements for each role: a list, or JSON text. Not for groups with `iam.profile`.").aws(),
+    field("externalPolicies", Map(&ROLE, &List(&Formatted(&ARN))), "Managed policies to attach to each role. Not for groups with `iam.profile`.").aws(),
     field("iam", Object(&[&[
-        field("allowContainerRegistry", Bool, "Lets machines read from ECR."),
-        field("permissionsBoundary", Formatted(&ARN), "For every role that keelson makes."),
-        only("legacy", &["false"], "roles get only what they need; add to that with `additionalPolicies`"),
+        field("allowContainerRegistry", Bool, "Lets machines read from ECR. Not for groups with `iam.profile`."),
+        field("permissionsBoundary", Formatted(&ARN), "For every IAM role that keelson makes, and so not for groups with `iam.profile`."),
+        only("legacy", &["false"], "IAM roles have least privilege; add to that with `additionalPolicies`"),
         only("useServiceAccountExternalPermissions", &["false"], "add-ons that call AWS run on Masters, with their role"),
         unsupported("serviceAccountExternalPermissions", "make the service accounts' IAM roles yourself"),
     ]]), "").aws(),
@@ -156,6 +156,7 @@ const ADDONS: &[Field] = &[
         field("awsEBSCSIDriver", Object(&[&[
             field("enabled", Bool, "Default: true."),
             field("managed", Bool, "`false` leaves the driver to you, as `enabled: false` does."),
+            field("image", Formatted(&IMAGE), "In place of the driver's default image. Its sidecars keep theirs."),
             only("hostNetwork", &["true"], "the driver's controller runs in the Masters' network"),
             unsupported("version", OWN_DRIVER),
             unsupported("volumeAttachLimit", OWN_DRIVER),

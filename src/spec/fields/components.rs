@@ -1,6 +1,6 @@
 //! The control plane's static pods.
 
-use super::words::*;
+use super::prelude::*;
 
 pub const API_SERVER: Tables = &[POD, RESOURCES, SERVER, API_SERVER_FLAGS];
 pub const CONTROLLER_MANAGER: Tables = &[POD, RESOURCES, SERVER, ELECTED, CONTROLLER_MANAGER_FLAGS];
@@ -9,7 +9,7 @@ pub const SCHEDULER: Tables = &[POD, RESOURCES, SERVER, ELECTED, SCHEDULER_CONFI
 const FLAG_CHANGE: &[Field] = &[
     field("value", Text, "Sets the flag. A second entry of the same name repeats it."),
     field("append", Text, "Adds to the comma-separated list that the flag holds."),
-    field("remove", Bool, "Takes the flag away."),
+    field("remove", Bool, "Removes the flag."),
 ];
 
 pub const EXTRA_ARGS: Shape = Either(&[
@@ -41,7 +41,7 @@ pub const POD: &[Field] = &[
     field("bindToNodeAddress", Bool, "Listens on each node's own address."),
     field("extraArgs", EXTRA_ARGS, "Any flag: a map, or a list of `{name, value}`."),
     field("env", ENV, "Environment variables."),
-    field("extraVolumes", VOLUMES, "Paths of the machine to mount."),
+    field("extraVolumes", VOLUMES, "`hostPath` volumes to mount."),
     field("image", Formatted(&IMAGE), "In place of the image that goes with the version."),
 ];
 
@@ -78,9 +78,9 @@ const ELECTED: &[Field] = &[
     flag("kubeAPIQPS", Formatted(&DECIMAL), "kube-api-qps"),
     flag("kubeAPIBurst", COUNT, "kube-api-burst"),
     flag("authorizationAlwaysAllowPaths", TEXTS, "authorization-always-allow-paths"),
-    unsupported("authenticationKubeconfig", KEELSONS_OWN),
-    unsupported("authorizationKubeconfig", KEELSONS_OWN),
-    unsupported("master", KEELSONS_OWN),
+    unsupported("authenticationKubeconfig", SET_BY_KEELSON),
+    unsupported("authorizationKubeconfig", SET_BY_KEELSON),
+    unsupported("master", SET_BY_KEELSON),
 ];
 
 const SCHEDULER_KEYS: Shape = Passed(&[
@@ -173,26 +173,26 @@ const API_SERVER_FLAGS: &[Field] = &[
     renamed("experimentalEncryptionProviderConfig", "encryptionProviderConfig"),
     unsupported("additionalServiceAccountIssuers", "list every `service-account-issuer` in `extraArgs`"),
     unsupported("address", "use `bindAddress`"),
-    unsupported("auditDynamicConfiguration", GONE),
-    unsupported("authorizationRbacSuperUser", GONE),
-    unsupported("basicAuthFile", GONE),
-    unsupported("clientCAFile", KEELSONS_OWN),
-    unsupported("cloudProvider", KEELSONS_OWN),
-    unsupported("etcdCaFile", KEELSONS_OWN),
-    unsupported("etcdCertFile", KEELSONS_OWN),
-    unsupported("etcdKeyFile", KEELSONS_OWN),
-    unsupported("etcdQuorumRead", GONE),
-    unsupported("etcdServers", KEELSONS_OWN),
-    unsupported("etcdServersOverrides", KEELSONS_OWN),
-    unsupported("insecureBindAddress", GONE),
-    unsupported("kubeletCertificateAuthority", KEELSONS_OWN),
-    unsupported("kubeletClientCertificate", KEELSONS_OWN),
-    unsupported("kubeletClientKey", KEELSONS_OWN),
-    unsupported("proxyClientCertFile", KEELSONS_OWN),
-    unsupported("proxyClientKeyFile", KEELSONS_OWN),
-    unsupported("requestheaderClientCAFile", KEELSONS_OWN),
+    unsupported("auditDynamicConfiguration", REMOVED_UPSTREAM),
+    unsupported("authorizationRbacSuperUser", REMOVED_UPSTREAM),
+    unsupported("basicAuthFile", REMOVED_UPSTREAM),
+    unsupported("clientCAFile", SET_BY_KEELSON),
+    unsupported("cloudProvider", SET_BY_KEELSON),
+    unsupported("etcdCaFile", SET_BY_KEELSON),
+    unsupported("etcdCertFile", SET_BY_KEELSON),
+    unsupported("etcdKeyFile", SET_BY_KEELSON),
+    unsupported("etcdQuorumRead", REMOVED_UPSTREAM),
+    unsupported("etcdServers", SET_BY_KEELSON),
+    unsupported("etcdServersOverrides", SET_BY_KEELSON),
+    unsupported("insecureBindAddress", REMOVED_UPSTREAM),
+    unsupported("kubeletCertificateAuthority", SET_BY_KEELSON),
+    unsupported("kubeletClientCertificate", SET_BY_KEELSON),
+    unsupported("kubeletClientKey", SET_BY_KEELSON),
+    unsupported("proxyClientCertFile", SET_BY_KEELSON),
+    unsupported("proxyClientKeyFile", SET_BY_KEELSON),
+    unsupported("requestheaderClientCAFile", SET_BY_KEELSON),
     unsupported("serviceAccountKeyFile", "list every `service-account-key-file` in `extraArgs`, keelson's too"),
-    unsupported("serviceAccountSigningKeyFile", KEELSONS_OWN),
+    unsupported("serviceAccountSigningKeyFile", SET_BY_KEELSON),
 ];
 
 const CONTROLLER_MANAGER_FLAGS: &[Field] = &[
@@ -231,12 +231,12 @@ const CONTROLLER_MANAGER_FLAGS: &[Field] = &[
     flag("useServiceAccountCredentials", Bool, "use-service-account-credentials"),
     only("configureCloudRoutes", &["false"], "the Masters' agents write the pod routes"),
     renamed("experimentalClusterSigningDuration", "clusterSigningDuration"),
-    unsupported("cloudProvider", KEELSONS_OWN),
-    unsupported("externalCloudVolumePlugin", GONE),
-    unsupported("horizontalPodAutoscalerDownscaleDelay", GONE),
-    unsupported("horizontalPodAutoscalerUpscaleDelay", GONE),
-    unsupported("horizontalPodAutoscalerUseRestClients", GONE),
-    unsupported("podEvictionTimeout", GONE),
-    unsupported("rootCAFile", KEELSONS_OWN),
-    unsupported("serviceAccountPrivateKeyFile", KEELSONS_OWN),
+    unsupported("cloudProvider", SET_BY_KEELSON),
+    unsupported("externalCloudVolumePlugin", REMOVED_UPSTREAM),
+    unsupported("horizontalPodAutoscalerDownscaleDelay", REMOVED_UPSTREAM),
+    unsupported("horizontalPodAutoscalerUpscaleDelay", REMOVED_UPSTREAM),
+    unsupported("horizontalPodAutoscalerUseRestClients", REMOVED_UPSTREAM),
+    unsupported("podEvictionTimeout", REMOVED_UPSTREAM),
+    unsupported("rootCAFile", SET_BY_KEELSON),
+    unsupported("serviceAccountPrivateKeyFile", SET_BY_KEELSON),
 ];

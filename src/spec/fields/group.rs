@@ -1,7 +1,7 @@
 //! The InstanceGroup document.
 
 use super::machine;
-use super::words::*;
+use super::prelude::*;
 
 pub const DOCUMENT: Tables = &[TYPE, &[
     field("metadata", Object(&[METADATA, machine::METADATA]), "The group's `name`.").required(),
@@ -66,20 +66,20 @@ const MACHINES: &[Field] = &[
     field("mixedInstancesPolicy", Object(&[&[
         field("instances", List(&Formatted(&MACHINE_TYPE)), "The instance types to choose from."),
         field("onDemandBase", COUNT, "How many machines are always on demand."),
-        field("onDemandAboveBase", Number(0, 100), "The percentage of the rest that is on demand."),
+        field("onDemandAboveBase", Number(0, 100), "The percentage of the rest that is on demand. Default: 100."),
         field("onDemandAllocationStrategy", Choice(&["prioritized", "lowest-price"]), "As in Auto Scaling."),
         field("spotAllocationStrategy", Choice(&["lowest-price", "capacity-optimized", "capacity-optimized-prioritized", "price-capacity-optimized"]), "As in Auto Scaling."),
         field("spotInstancePools", Number(1, 20), "For the lowest-price strategy."),
         unsupported("instanceRequirements", "list the types in `instances`"),
     ]]), "Several instance types, on demand and spot.").aws(),
-    field("maxPrice", Formatted(&DECIMAL), "Asks for spot instances, at no more than this many dollars an hour.").aws(),
+    field("maxPrice", Formatted(&DECIMAL), "Asks for spot instances, at no more than this many dollars an hour. With `mixedInstancesPolicy`, only if `onDemandAboveBase` is below 100.").aws(),
     field("cpuCredits", Choice(&["standard", "unlimited"]), "For burstable types. With no such type it is left out, with a warning.").aws(),
     field("detailedInstanceMonitoring", Bool, "CloudWatch metrics every minute.").aws(),
     field("instanceMetadata", Object(&[&[
-        field("httpPutResponseHopLimit", Number(1, 64), "Default: 1, which keeps pods from the machine's credentials."),
+        field("httpPutResponseHopLimit", Number(1, 64), "Default: 1, which keeps pods outside the host network from IMDS."),
         only("httpTokens", &["required"], "machines allow IMDSv2 alone"),
     ]]), "").aws(),
-    field("instanceProtection", Bool, "Protects machines from scale-in.").aws(),
+    field("instanceProtection", Bool, "Scale-in protection for instances that are launched from then on. Rolls and a lower `maxSize` still terminate them.").aws(),
     field("maxInstanceLifetime", TIME, "From 24h to 8760h, or 0. AWS replaces older machines without draining them.").aws(),
     field("suspendProcesses", List(&Choice(&[
         "Launch", "Terminate", "AddToLoadBalancer", "AlarmNotification", "AZRebalance", "HealthCheck", "InstanceRefresh", "ReplaceUnhealthy", "ScheduledActions",
@@ -91,7 +91,7 @@ const MACHINES: &[Field] = &[
     ]])), "More parts for cloud-init.").aws(),
     field("cloudLabels", TAGS, "Tags for the group and its machines.").aws(),
     only("manager", &["CloudGroup"], "every group is an Auto Scaling group").aws(),
-    only("tenancy", &["default"], "machines share hardware").aws(),
+    only("tenancy", &["default"], "instances use shared tenancy").aws(),
     only("capacityRebalance", &["false"], "nothing would drain the machines that it replaces").aws(),
     only("instanceInterruptionBehavior", &["terminate"], "Auto Scaling allows nothing else").aws(),
     no_effect("compressUserData", "user data is a short script"),

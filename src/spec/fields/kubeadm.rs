@@ -2,9 +2,9 @@
 
 use super::cluster::EXTERNAL_ETCD;
 use super::components::{ENV, EXTRA_ARGS, VOLUMES};
-use super::words::*;
+use super::prelude::*;
 
-const ONCE: &str = "it steers a run of kubeadm, not the cluster";
+const KUBEADM_RUN_ONLY: &str = "it configures a run of kubeadm, not the cluster";
 const BUNDLES: &str = "hosts join with the bundle from `keelson export node`";
 const OWN_PKI: &str = "remove it; keelson chooses its certificates' keys and lifetimes";
 const ETCD_NAMES: &str = "remove it; etcd's certificates cover each host's name and address";
@@ -24,7 +24,7 @@ pub const CLUSTER: Tables = &[TYPE, &[
         becomes("extraArgs", EXTRA_ARGS, "kubeAPIServer.extraArgs"),
         becomes("extraEnvs", ENV, "kubeAPIServer.env"),
         becomes("extraVolumes", VOLUMES, "kubeAPIServer.extraVolumes"),
-        no_effect("timeoutForControlPlane", ONCE),
+        no_effect("timeoutForControlPlane", KUBEADM_RUN_ONLY),
     ]]), ""),
     field("controllerManager", Object(&[&[
         becomes("extraArgs", EXTRA_ARGS, "kubeControllerManager.extraArgs"),
@@ -58,10 +58,10 @@ pub const CLUSTER: Tables = &[TYPE, &[
     kubeadm_default("caCertificateValidityPeriod", &["87600h0m0s", "87600h"]),
     field("featureGates", Object(&[&[
         no_effect("ControlPlaneKubeletLocalMode", "a Master's kubelet always uses its own API server"),
-        no_effect("EtcdLearnerMode", ONCE),
-        no_effect("NodeLocalCRISocket", ONCE),
-        no_effect("UpgradeAddonsBeforeControlPlane", ONCE),
-        no_effect("WaitForAllControlPlaneComponents", ONCE),
+        no_effect("EtcdLearnerMode", KUBEADM_RUN_ONLY),
+        no_effect("NodeLocalCRISocket", KUBEADM_RUN_ONLY),
+        no_effect("UpgradeAddonsBeforeControlPlane", KUBEADM_RUN_ONLY),
+        no_effect("WaitForAllControlPlaneComponents", KUBEADM_RUN_ONLY),
         no_effect("IPv6DualStack", "two ranges make a cluster dual-stack"),
         only("PublicKeysECDSA", &["false"], "keelson chooses its certificates' keys"),
         only("RootlessControlPlane", &["false"], "set a `securityContext` with a patch"),
@@ -96,14 +96,14 @@ const NODE: &[Field] = &[
             "unix:///run/containerd/containerd.sock", "unix:///var/run/containerd/containerd.sock",
             "/run/containerd/containerd.sock", "/var/run/containerd/containerd.sock",
         ], "hosts run containerd"),
-        no_effect("ignorePreflightErrors", ONCE),
-        no_effect("imagePullPolicy", ONCE),
-        no_effect("imagePullSerial", ONCE),
+        no_effect("ignorePreflightErrors", KUBEADM_RUN_ONLY),
+        no_effect("imagePullPolicy", KUBEADM_RUN_ONLY),
+        no_effect("imagePullSerial", KUBEADM_RUN_ONLY),
     ]]), ""),
     field("patches", Object(&[&[field("directory", Text, "A path on the host: pass a copy of it as --patches.")]]), ""),
     field("skipPhases", TEXTS, "`addon/kube-proxy` and `addon/coredns` switch those off. Other phases but `preflight` are unsupported."),
-    no_effect("timeouts", ONCE),
-    no_effect("dryRun", ONCE),
+    no_effect("timeouts", KUBEADM_RUN_ONLY),
+    no_effect("dryRun", KUBEADM_RUN_ONLY),
 ];
 
 pub const INIT: Tables = &[TYPE, NODE, &[

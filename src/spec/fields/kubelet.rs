@@ -1,7 +1,7 @@
 //! The two programs on every node, which read configuration files.
 
 use super::components::{EXTRA_ARGS, RESOURCES};
-use super::words::*;
+use super::prelude::*;
 
 /// `memory.available<100Mi,nodefs.available<10%`, or the same as a mapping.
 const SIGNALS: Shape = Either(&[Map(&WORD, &Text), Text]);
@@ -10,7 +10,7 @@ const COMMA_LIST: Shape = Either(&[TEXTS, Text]);
 const WHOLE: Shape = Formatted(&INTEGER);
 
 pub const KUBELET: Tables = &[&[
-    field("config", Passed(KUBELET_KEYS), "Any field of a KubeletConfiguration; laid over the fields below."),
+    field("config", Passed(KUBELET_KEYS), "Any field of a KubeletConfiguration; overrides the fields below."),
     field("extraArgs", EXTRA_ARGS, "Any flag: a map, or a list of `{name, value}`."),
     flag("logLevel", COUNT, "v"),
     flag("housekeepingInterval", TIME, "housekeeping-interval"),
@@ -87,27 +87,27 @@ pub const KUBELET: Tables = &[&[
     unsupported("nodeLabels", "move them to each group's `nodeLabels`"),
     unsupported("taints", "move them to each group's `taints`"),
     unsupported("podInfraContainerImage", "set `assets.containerRegistry`"),
-    unsupported("bootstrapKubeconfig", KEELSONS_OWN),
-    unsupported("clientCaFile", KEELSONS_OWN),
-    unsupported("cloudProvider", KEELSONS_OWN),
-    unsupported("hostnameOverride", KEELSONS_OWN),
-    unsupported("kubeconfigPath", KEELSONS_OWN),
-    unsupported("podCIDR", KEELSONS_OWN),
-    unsupported("podManifestPath", KEELSONS_OWN),
-    unsupported("rootDir", KEELSONS_OWN),
-    unsupported("tlsCertFile", KEELSONS_OWN),
-    unsupported("tlsPrivateKeyFile", KEELSONS_OWN),
-    unsupported("allowPrivileged", GONE),
-    unsupported("imagePullProgressDeadline", GONE),
-    unsupported("networkPluginMTU", GONE),
-    unsupported("networkPluginName", GONE),
-    unsupported("nonMasqueradeCIDR", GONE),
-    unsupported("seccompProfileRoot", GONE),
+    unsupported("bootstrapKubeconfig", SET_BY_KEELSON),
+    unsupported("clientCaFile", SET_BY_KEELSON),
+    unsupported("cloudProvider", SET_BY_KEELSON),
+    unsupported("hostnameOverride", SET_BY_KEELSON),
+    unsupported("kubeconfigPath", SET_BY_KEELSON),
+    unsupported("podCIDR", SET_BY_KEELSON),
+    unsupported("podManifestPath", SET_BY_KEELSON),
+    unsupported("rootDir", SET_BY_KEELSON),
+    unsupported("tlsCertFile", SET_BY_KEELSON),
+    unsupported("tlsPrivateKeyFile", SET_BY_KEELSON),
+    unsupported("allowPrivileged", REMOVED_UPSTREAM),
+    unsupported("imagePullProgressDeadline", REMOVED_UPSTREAM),
+    unsupported("networkPluginMTU", REMOVED_UPSTREAM),
+    unsupported("networkPluginName", REMOVED_UPSTREAM),
+    unsupported("nonMasqueradeCIDR", REMOVED_UPSTREAM),
+    unsupported("seccompProfileRoot", REMOVED_UPSTREAM),
 ]];
 
 pub const KUBE_PROXY: Tables = &[RESOURCES, &[
     field("enabled", Bool, "Default: true."),
-    field("config", KUBE_PROXY_KEYS, "Any field of a KubeProxyConfiguration; laid over the fields below."),
+    field("config", KUBE_PROXY_KEYS, "Any field of a KubeProxyConfiguration; overrides the fields below."),
     field("extraArgs", EXTRA_ARGS, "Any flag: a map, or a list of `{name, value}`."),
     field("image", Formatted(&IMAGE), "In place of the image that goes with the version."),
     field("bindToNodeAddress", Bool, "Sets `bindAddress` to each node's own address."),
@@ -124,8 +124,8 @@ pub const KUBE_PROXY: Tables = &[RESOURCES, &[
     config("metricsBindAddress", Text, "metricsBindAddress"),
     config("proxyMode", Choice(&["iptables", "ipvs", "nftables"]), "mode"),
     renamed("ipvsExcludeCIDRs", "ipvsExcludeCidrs"),
-    unsupported("hostnameOverride", KEELSONS_OWN),
-    unsupported("master", KEELSONS_OWN),
+    unsupported("hostnameOverride", SET_BY_KEELSON),
+    unsupported("master", SET_BY_KEELSON),
 ]];
 
 /// The top-level fields of a KubeletConfiguration.

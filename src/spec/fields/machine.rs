@@ -1,7 +1,7 @@
 //! What a Cluster says of every group, and an InstanceGroup of itself.
 
 use super::kubelet;
-use super::words::*;
+use super::prelude::*;
 
 pub const METADATA: &[Field] = &[
     field("generation", COUNT, "The stored spec that this was read from. `replace` refuses it once there is a newer one."),
@@ -17,9 +17,9 @@ const UNITS: Shape = List(&Formatted(&UNIT));
 const OWN_CONTAINERD: &str = "remove it; keelson writes containerd's configuration";
 
 pub const SHARED: &[Field] = &[
-    field("kubelet", Object(kubelet::KUBELET), "A group's is laid over the cluster's."),
-    field("containerd", Object(&[CONTAINERD]), "A group's is laid over the cluster's."),
-    field("sysctlParameters", List(&Formatted(&SYSCTL)), "Kernel settings, as `name=value`."),
+    field("kubelet", Object(kubelet::KUBELET), "A group's values override the cluster's."),
+    field("containerd", Object(&[CONTAINERD]), "A group's values override the cluster's."),
+    field("sysctlParameters", List(&Formatted(&SYSCTL)), "Sysctls, as `name=value`."),
     field("packages", List(&Formatted(&PACKAGE)), "Packages to install at boot."),
     field("fileAssets", List(&Object(&[&[
         field("name", Formatted(&WORD), "A group's asset replaces the cluster's of the same name."),
@@ -33,8 +33,8 @@ pub const SHARED: &[Field] = &[
         field("name", Formatted(&UNIT), "A group's hook replaces the cluster's of the same name."),
         field("manifest", Text, "The lines of the unit's `[Service]` section.").required(),
         field("useRawManifest", Bool, "Takes `manifest` as the whole unit."),
-        field("before", UNITS, "Units that wait for it."),
-        field("requires", UNITS, "Units that it needs."),
+        field("before", UNITS, "systemd's `Before=`."),
+        field("requires", UNITS, "systemd's `Requires=`."),
         field("roles", ROLES, "Default: all."),
         only("disabled", &["false"], "to stop a unit of the image, run `systemctl mask --now` from a hook").essential(),
         unsupported("execContainer", "write a `manifest` that runs the container with `ctr`").essential(),
@@ -46,12 +46,12 @@ pub const SHARED: &[Field] = &[
     ]])), "kubeadm-style patches. The cluster's apply first, then those of --patches, then the group's."),
     field("rollingUpdate", Object(&[&[
         field("maxSurge", Formatted(&AMOUNT), "How many extra machines a roll may start. Masters never surge."),
-        field("maxUnavailable", Formatted(&AMOUNT), "How many machines a roll may take out at once."),
+        field("maxUnavailable", Formatted(&AMOUNT), "How many machines a roll may take out at once. Masters always go one at a time."),
         field("drainAndTerminate", Bool, "`false` taints old machines and leaves them running."),
         field("strategy", Choice(&["Replace", "InPlace"]), "Default: Replace. InPlace changes a running machine's files, certificates and programs, and replaces it only where a change needs a new machine. Masters still go one at a time."),
-    ]]), "A group's is laid over the cluster's.").aws(),
+    ]]), "A group's values override the cluster's.").aws(),
     only("updatePolicy", &["external"], "keelson leaves updates of the operating system to the image"),
-    unsupported("warmPool", "remove it; machines start cold"),
+    unsupported("warmPool", "remove it; keelson makes no warm pools"),
 ];
 
 const CONTAINERD: &[Field] = &[

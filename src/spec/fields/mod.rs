@@ -17,7 +17,7 @@ mod machine;
 mod network;
 
 /// What every table is written with.
-mod words {
+mod prelude {
     pub use crate::spec::formats::*;
     pub use crate::spec::schema::Shape::*;
     pub use crate::spec::schema::*;
@@ -36,8 +36,8 @@ mod words {
     pub const VOLUME_SIZE: Shape = Number(1, 65536);
 
     pub const AS_ADDON: &str = "install it through `addons`";
-    pub const KEELSONS_OWN: &str = "remove it; keelson sets this to match its own files";
-    pub const GONE: &str = "remove it; no supported Kubernetes version has it";
+    pub const SET_BY_KEELSON: &str = "remove it; keelson sets this to match its own files";
+    pub const REMOVED_UPSTREAM: &str = "remove it; no supported Kubernetes version has it";
     pub const ENCRYPTED: &str = "keelson encrypts every volume";
 
     /// The head of every document.

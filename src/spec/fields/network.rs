@@ -1,6 +1,6 @@
-//! The Cluster's ranges, subnets and ways in.
+//! The Cluster's ranges, subnets and ingress.
 
-use super::words::*;
+use super::prelude::*;
 
 const SOURCES: Shape = List(&Formatted(&SOURCE));
 const NO_IPV6: &str = "remove it; clusters on AWS are IPv4";
@@ -9,7 +9,7 @@ const SUBNETS_DECIDE: &str = "each group's `subnets` decide where it runs";
 pub const CLUSTER: &[Field] = &[
     field("podCIDR", Formatted(&RANGES), "Default: the upper half of `nonMasqueradeCIDR`, or 100.96.0.0/11."),
     field("serviceClusterIPRange", Formatted(&RANGES), "Default: the first eighth of `nonMasqueradeCIDR`, or 100.64.0.0/13."),
-    field("nonMasqueradeCIDR", Formatted(&RANGE), "Traffic from pods to this range keeps its source address."),
+    field("nonMasqueradeCIDR", Formatted(&RANGE), "With kubenet, traffic from pods to this range keeps its source address. Other plugins have their own setting."),
     field("clusterDNSDomain", Formatted(&DNS_NAME), "Default: cluster.local."),
     renamed("kubeAPIServer.serviceClusterIPRange", "serviceClusterIPRange"),
     renamed("kubeControllerManager.clusterCIDR", "podCIDR"),
@@ -19,18 +19,18 @@ pub const CLUSTER: &[Field] = &[
     field("additionalNetworkCIDRs", List(&Formatted(&IPV4_RANGE)), "More ranges of the VPC.").aws(),
     field("networkID", Formatted(&VPC_ID), "An existing VPC to build in.").aws(),
     field("subnets", List(&Object(&[SUBNET])), "A list of `{name, type, zone, cidr}`.").aws().required(),
-    field("kubernetesApiAccess", SOURCES, "Who may reach the API.").aws(),
+    field("kubernetesApiAccess", SOURCES, "The CIDRs and prefix lists that may reach the API.").aws(),
     renamed("kubernetesAPIAccess", "kubernetesApiAccess"),
-    field("sshAccess", SOURCES, "Who may reach the Bastions or, without any, the machines by SSH.").aws(),
-    field("nodePortAccess", SOURCES, "Who may reach the Nodes' Service ports.").aws(),
+    field("sshAccess", SOURCES, "The sources that may reach the Bastions or, without any, the machines by SSH.").aws(),
+    field("nodePortAccess", SOURCES, "The sources that may reach NodePort Services.").aws(),
     field("masterPublicName", Formatted(&DNS_NAME), "A name for the API, which its certificate covers. With `dnsZone`, default: api.<cluster>.").aws(),
-    field("dnsZone", Formatted(&WORD), "The name or id of an existing Route 53 zone in which to publish that name.").aws(),
+    field("dnsZone", Formatted(&WORD), "The name or id of an existing Route 53 zone in which to publish that name. If a public and a private hosted zone share the name, the one that matches the load balancer is used.").aws(),
     field("api", Object(&[&[
         field("loadBalancer", Object(&[LOAD_BALANCER]), "Network load balancers in front of the API servers."),
         field("dns", EMPTY, "The API's name points at a load balancer, not at the Masters."),
     ]]), "").aws(),
     field("topology", Object(&[TOPOLOGY]), "").aws(),
-    only("DisableSubnetTags", &["false"], "the cloud controller finds subnets by their tags"),
+    only("DisableSubnetTags", &["false"], "cloud-controller-manager finds subnets by their tags"),
 ];
 
 const PLUGINS: &[Field] = &[
@@ -59,7 +59,7 @@ const SUBNET: &[Field] = &[
     field("zone", Formatted(&ZONE), "An availability zone. An existing subnet may leave it out if its name ends with another subnet's zone."),
     field("cidr", Formatted(&IPV4_RANGE), "Its range, also for an existing subnet, since rendering is offline.").required(),
     field("id", Formatted(&SUBNET_ID), "An existing subnet, whose routes keelson leaves alone."),
-    field("egress", Formatted(&EGRESS), "A private subnet's way out. Default: a new NAT gateway in the zone."),
+    field("egress", Formatted(&EGRESS), "The target of a private subnet's default route. Default: a new NAT gateway in the zone."),
     field("additionalRoutes", List(&Object(&[&[
         field("cidr", Formatted(&IPV4_RANGE), "The destination.").required(),
         field("target", Formatted(&ROUTE_TARGET), "A pcx-, tgw-, nat-, igw- or i- id.").required(),
@@ -70,9 +70,9 @@ const SUBNET: &[Field] = &[
 ];
 
 const LOAD_BALANCER: &[Field] = &[
-    field("type", Choice(&["Public", "Internal"]), "Public adds an internet-facing one. Default: Public if any subnet is not private."),
+    field("type", Choice(&["Public", "Internal"]), "Public adds an internet-facing load balancer. Default: Public if any subnet is not private."),
     field("class", Choice(&["Network", "Classic"]), "Always Network: Classic gets a note."),
-    field("includeMasters", Bool, "Keeps the Masters behind the public one when there is an APIServer group."),
+    field("includeMasters", Bool, "Keeps the Masters behind the public load balancer when there is an APIServer group."),
     field("additionalSecurityGroups", SECURITY_GROUPS, "More security groups."),
     field("securityGroupOverride", Formatted(&SECURITY_GROUP), "An existing security group in place of keelson's."),
     only("crossZoneLoadBalancing", &["true"], "a zone without an API server would otherwise drop requests"),
@@ -90,7 +90,7 @@ const TOPOLOGY: &[Field] = &[
     no_effect("controlPlane", SUBNETS_DECIDE),
     no_effect("nodes", SUBNETS_DECIDE),
     field("dns", Object(&[&[
-        field("type", Choice(&["Public", "Private", "None"]), "None publishes no name for the API. Otherwise it goes into `dnsZone`."),
+        field("type", Choice(&["Public", "Private", "None"]), "None publishes no name for the API. Public and Private have no effect, since `dnsZone` chooses the zone."),
     ]]), ""),
     field("bastion", Object(&[&[
         field("loadBalancer", Object(&[&[

@@ -12,7 +12,7 @@ use crate::{layout, yaml};
 
 const STATIC_PROGRAMS: [&str; 4] = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"];
 
-pub struct Machine<'a> {
+pub struct RenderedNode<'a> {
     pub node: &'a Node,
     pub programs: Vec<Program>,
     pub kubeconfigs: Vec<(String, Value)>,
@@ -31,9 +31,9 @@ pub struct Program {
     pub flags: Vec<(String, String)>,
 }
 
-impl<'a> Machine<'a> {
+impl<'a> RenderedNode<'a> {
     pub fn read(files: &[File], node: &'a Node, findings: &mut Vec<Finding>) -> Self {
-        let mut machine = Self { node, programs: Vec::new(), kubeconfigs: Vec::new() };
+        let mut rendered = Self { node, programs: Vec::new(), kubeconfigs: Vec::new() };
         for file in files.iter().filter(|file| file.path != layout::KUBELET_ENV) {
             let Some(document) = parse(file) else {
                 let whole = Setting { path: file.path.clone(), name: String::new() };
@@ -51,13 +51,13 @@ impl<'a> Machine<'a> {
                 }
                 Some("KubeProxyConfiguration") => ("kube-proxy".into(), Value::Null, None),
                 Some("Config") => {
-                    machine.kubeconfigs.push((file.path.clone(), document));
+                    rendered.kubeconfigs.push((file.path.clone(), document));
                     continue;
                 }
                 _ => continue,
             };
             let words = flags_file.map_or_else(|| expand(&container, node.address), arguments);
-            machine.programs.push(Program {
+            rendered.programs.push(Program {
                 name,
                 path: flags_file.unwrap_or(file).path.clone(),
                 document,
@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
                 flags: read_flags(&words),
             });
         }
-        machine
+        rendered
     }
 
     pub fn program(&self, name: &str) -> Option<&Program> {

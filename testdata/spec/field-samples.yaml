@@ -1,0 +1,114 @@
+# What src/field_effects needs beyond a field's type: a spec to set it in, values that work, and what else must be set.
+#
+# A field's full name is its base, its document's kind and its path: aws.Cluster.spec.hooks.roles. A row names fields by
+# any run of those parts, so `hooks.roles` stands for the Cluster's and a group's, on AWS and on hosts.
+
+# Documents by a name that is also their kind, unless they give one.
+bases:
+  aws:
+    Cluster:
+      metadata: {name: c.example.test}
+      spec:
+        cloudProvider: aws
+        kubernetesVersion: 1.34.3
+        networkCIDR: 172.20.0.0/16
+        subnets:
+          - {name: spare, type: Private, zone: us-east-1a, cidr: 172.20.2.0/24}
+          - {name: a, type: Utility, zone: us-east-1a, cidr: 172.20.0.0/24}
+          - {name: b, type: Utility, zone: us-east-1b, cidr: 172.20.1.0/24}
+    Master: {kind: InstanceGroup, metadata: {name: master}, spec: {role: Master, subnets: [a]}}
+    InstanceGroup: {metadata: {name: workers}, spec: {role: Node, subnets: [a, b]}}
+  none:
+    Cluster: {metadata: {name: c.example.test}, spec: {cloudProvider: none, kubernetesVersion: 1.34.3}}
+    Master: {kind: InstanceGroup, metadata: {name: master}, spec: {role: Master, hosts: [{name: m, address: 192.0.2.11}]}}
+    InstanceGroup: {metadata: {name: workers}, spec: {role: Node}}
+  kubeadm:
+    ClusterConfiguration: {kubernetesVersion: 1.34.3, controlPlaneEndpoint: api.example.test}
+    InitConfiguration: {nodeRegistration: {name: m}, localAPIEndpoint: {advertiseAddress: 192.0.2.11}}
+    JoinConfiguration: {nodeRegistration: {name: node}}
+
+# A formatted field gets the first two of these that its format accepts.
+texts: [
+  v, w, Node, Master, 10s, 20s, "1", "2", /srv/one, /srv/two, 192.0.2.1, 192.0.2.2, 10.1.0.0/16, 10.2.0.0/16,
+  20000-20100, 1.33.1, 1.33.2, "https://one.test", "https://two.test", "a=b:NoSchedule",
+  "arn:aws:iam::123456789012:one", vpc-1, subnet-1, sg-1, nat-1, nat-2, us-east-1b, ssh-ed25519 AAAAone,
+  ssh-ed25519 AAAAtwo,
+]
+
+# Values in place of those that the type gives. The longest row that names a field counts.
+values:
+  additionalPolicies: ['{Effect: Allow, Action: a, Resource: b}']
+  addons.manifest: ['{apiVersion: v1, kind: Namespace, metadata: {name: a}}', '{apiVersion: v1, kind: Namespace, metadata: {name: b}}']
+  content: [b25l, dHdv]
+  etcdClusters.version: [3.5.21]
+  etcdMembers.instanceGroup:
+    - [{name: a, instanceGroup: master}, {name: b, instanceGroup: second}, {name: c, instanceGroup: third}]
+    - [{name: a, instanceGroup: master}, {name: b, instanceGroup: third}, {name: c, instanceGroup: second}]
+  heartbeatInterval: [50ms]
+  InstanceGroup.spec.image: [ami-2]
+  InstanceGroup.spec.subnets: [spare]
+  iops: [4000]
+  rootVolumeIops: [4000]
+  volumeIops: [4000]
+  throughput: [200]
+  rootVolumeThroughput: [200]
+  volumeThroughput: [200]
+  kubelet.config: [{maxPods: 7}]
+  masterKubelet.config: [{maxPods: 7}]
+  kubeProxy.config: [{mode: ipvs}]
+  kubeScheduler.config: [{parallelism: 7}]
+  maxInstanceLifetime: [48h]
+  networkCIDR: [172.20.0.0/17]
+  nodeCIDRMaskSize: [25]
+  patches.patch: [{metadata: {labels: {a: b}}}, {metadata: {labels: {a: c}}}]
+  roles: [Master]
+  skipPhases: [addon/coredns]
+  subnets.cidr: [172.20.3.0/24]
+  valueFrom.fieldRef: [{fieldPath: spec.nodeName}]
+  valueFrom.resourceFieldRef: [{resource: limits.cpu}]
+
+# What else a field needs in order to be accepted or to matter: values by pointer, or by key beside the field.
+preconditions:
+  cpuCredits: {machineType: t3.large}
+  fileAssets: {name: asset}
+  includeMasters: {/Api: {kind: InstanceGroup, metadata: {name: api}, spec: {role: APIServer}}}
+  topology.bastion: {/Bastion: {kind: InstanceGroup, metadata: {name: bastion}, spec: {role: Bastion}}}
+  topology.dns: {/Cluster/spec/dnsZone: example.test}
+  subnets.id: {/Cluster/spec/networkID: vpc-1}
+  kubeAPIServer.extraArgs.remove: {/Cluster/spec/kubeAPIServer/logLevel: 2}
+  kubeAPIServer.extraArgs.name: {value: "2"}
+  oidcClientID: &oidc {oidcClientID: id, oidcIssuerURL: "https://id.test"}
+  oidcIssuerURL: *oidc
+  certFile: &pair {certFile: /srv/cert, keyFile: /srv/key}
+  keyFile: *pair
+  aws.InstanceGroup.spec.patches: {/InstanceGroup/spec: {role: Master, subnets: [a]}, /Master/spec/role: Node}
+  none.InstanceGroup.spec.patches:
+    /InstanceGroup/spec: {role: Master, hosts: [{name: other, address: 192.0.2.12}]}
+    /Master/spec/role: Node
+  patches.type: {patch: {spec: {containers: [{name: etcd, workingDir: /srv}]}}}
+  etcdMembers: {instanceGroup: master}
+  etcdMembers.instanceGroup:
+    /Second: {kind: InstanceGroup, metadata: {name: second}, spec: {role: Master, subnets: [a]}}
+    /Third: {kind: InstanceGroup, metadata: {name: third}, spec: {role: Master, subnets: [b]}}
+  local.imageRepository: {imageTag: 3.5.21-0}
+  dns.imageRepository: {imageTag: v1.12.0}
+  JoinConfiguration.nodeRegistration.name: {kubeletExtraArgs: {node-ip: 192.0.2.12}}
+  JoinConfiguration.controlPlane: {/ClusterConfiguration/etcd/external/endpoints: ["https://etcd.test"]}
+
+# Fields that are honoured by being what keelson does anyway, or by being kept. The test fails if one has an effect.
+changesNothing:
+  # Kept with the stored spec, and read by `replace`.
+  - metadata.annotations
+  - metadata.generation
+  - metadata.labels
+  # The default, or the only choice.
+  - api.dns
+  - authorization.rbac
+  - loadBalancer.class
+  - networking.kubenet
+  # Mappings in which no field is honoured.
+  - ClusterConfiguration.featureGates
+  - etcdClusters.manager
+  - spec.authentication
+  # Only makes `--patches` required.
+  - patches.directory
