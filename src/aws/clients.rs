@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use aws_config::{Region, SdkConfig};
+use aws_sdk_sts::operation::get_caller_identity::GetCallerIdentityOutput;
 use aws_smithy_runtime_api::client::result::SdkError;
 
 use crate::sdk::error::Call;
@@ -20,21 +21,35 @@ pub struct Clients {
     pub ssm: aws_sdk_ssm::Client,
 }
 
+macro_rules! client {
+    ($sdk:ident, $config:expr) => {
+        $sdk::Client::from_conf($sdk::config::Builder::from($config).interceptor(LogCalls).build())
+    };
+}
+
+/// The caller as IAM's `aws:userid` names it.
+pub async fn user_id(region: &str) -> Result<String> {
+    caller(&config_in(region).await).await?.user_id.context("STS's response has no user id")
+}
+
+async fn config_in(region: &str) -> SdkConfig {
+    sdk::config().await.to_builder().region(Region::new(region.to_owned())).build()
+}
+
+async fn caller(config: &SdkConfig) -> Result<GetCallerIdentityOutput> {
+    let ask = async |config: &SdkConfig| client!(aws_sdk_sts, config).get_caller_identity().send().await;
+    match ask(&fail_fast(config)).await {
+        Err(SdkError::ServiceError(_)) => ask(config).await,
+        answer => answer,
+    }
+    .call("reach AWS")
+}
+
 impl Clients {
     /// Asks who the caller is, so that absent credentials or a dead endpoint fail here, within seconds.
     pub async fn new(region: &str) -> Result<Self> {
-        let config = sdk::config().await.to_builder().region(Region::new(region.to_owned())).build();
-        macro_rules! client {
-            ($sdk:ident, $config:expr) => {
-                $sdk::Client::from_conf($sdk::config::Builder::from($config).interceptor(LogCalls).build())
-            };
-        }
-        let ask = async |config: &SdkConfig| client!(aws_sdk_sts, config).get_caller_identity().send().await;
-        let caller = match ask(&fail_fast(&config)).await {
-            Err(SdkError::ServiceError(_)) => ask(&config).await,
-            answer => answer,
-        }
-        .call("reach AWS")?;
+        let config = config_in(region).await;
+        let caller = caller(&config).await?;
         Ok(Self {
             region: region.to_owned(),
             account: caller.account().context("STS's response has no account")?.to_owned(),

@@ -57,6 +57,12 @@ impl AgentSettings {
         }
     }
 
+    /// Whether a running agent would do the same with either.
+    pub fn has_same_tasks(&self, other: &Self) -> bool {
+        (&self.etcd, &self.cluster, &self.routes, &self.gateway)
+            == (&other.etcd, &other.cluster, &other.routes, &other.gateway)
+    }
+
     pub fn volumes(&self) -> impl Iterator<Item = (EtcdKind, &MemberVolume)> {
         self.etcd.iter().filter_map(|member| Some((member.cluster, member.volume.as_ref()?)))
     }

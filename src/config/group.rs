@@ -1,19 +1,19 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::Ipv4Addr;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::agent::AgentSettings;
+use super::programs::Program;
 use crate::diagnostics::Diagnostics;
 use crate::diff::{self, FileChange};
 use crate::files;
 use crate::model::{Group, Node, Role, Version};
 use crate::pki;
 use crate::record::Record;
-use crate::render::{self, NodeTemplate, Renderer};
+use crate::render::{NodeTemplate, Renderer};
 
-/// All that a group's machines are made from. A machine is out of date exactly when this has changed.
+/// All that a group's machines are made from. `Change` tells what a difference in it means for them.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GroupConfig {
@@ -60,19 +60,10 @@ impl GroupConfig {
         files::sha256_hex(&self.to_bytes())
     }
 
-    /// Why a machine made from `old` is out of date; never empty if the two differ.
-    pub fn reasons_since(&self, old: &Self) -> Vec<String> {
-        let mut reasons = self.setting_changes(old);
-        let address = unused_address(&serde_json::json!([old.template, self.template]).to_string());
-        let node = Node { name: self.group.clone(), address: address.into() };
-        if let (Ok(before), Ok(after)) = (old.template.files(&node), self.template.files(&node)) {
-            let name_address = |reason: String| reason.replace(&address.to_string(), "$NODE_IP_ADDRESS");
-            reasons.extend(diff::changes(&before, &after).iter().flat_map(file_reasons).map(name_address));
-        }
-        if reasons.is_empty() && self.hash() != old.hash() {
-            reasons.push("the node's files changed".into());
-        }
-        reasons
+    /// `architecture` is `amd64` or `arm64`.
+    pub fn programs(&self, architecture: &str) -> Vec<Program> {
+        let wanted = self.version.zip(self.agent.releases.as_ref());
+        wanted.map(|(version, releases)| releases.programs(version, architecture)).unwrap_or_default()
     }
 
     /// The unified diff of one node's files.
@@ -99,48 +90,11 @@ impl GroupConfig {
     }
 }
 
-/// One that can be told from all that the user wrote. With three digits at its end, it is the start of no other.
-fn unused_address(text: &str) -> Ipv4Addr {
-    let address = |host| Ipv4Addr::new(192, 0, 2, host);
-    (100..254).map(address).find(|address| !text.contains(&address.to_string())).unwrap_or(address(254))
-}
-
 fn flatten(name: &str, value: &Value, into: &mut BTreeMap<String, String>) {
     match value {
         Value::Null => {}
         Value::Object(fields) => fields.iter().for_each(|(key, value)| flatten(&format!("{name}.{key}"), value, into)),
         Value::String(text) => drop(into.insert(name.to_owned(), text.clone())),
         other => drop(into.insert(name.to_owned(), other.to_string())),
-    }
-}
-
-fn file_reasons(change: &FileChange<'_>) -> Vec<String> {
-    match (change.old, change.new) {
-        (Some(old), Some(new)) => match render::flag_changes(old, new) {
-            flags if flags.is_empty() => vec![format!("{} changed", change.path)],
-            flags => flags,
-        },
-        (None, _) => vec![format!("{} added", change.path)],
-        (_, None) => vec![format!("{} removed", change.path)],
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn workers(kubelet: &str) -> GroupConfig {
-        let spec = format!("{}  kubelet: {kubelet}\n", include_str!("../../testdata/cases/small.yaml"));
-        let cluster = crate::spec::load_text("spec.yaml", &spec, false).unwrap().cluster;
-        GroupConfig::new(&Renderer::new(&cluster), "id", cluster.group("workers").unwrap(), BTreeMap::new()).unwrap()
-    }
-
-    #[test]
-    fn a_reason_tells_the_nodes_address_from_the_users() {
-        let flag = "lock-file: '/192.0.2.1/192.0.2.10/192.0.2.100/$NODE_IP_ADDRESS'";
-        assert_eq!(
-            workers(&format!("{{extraArgs: {{{flag}}}}}")).reasons_since(&workers("{}")),
-            ["kubelet: --lock-file=/192.0.2.1/192.0.2.10/192.0.2.100/$NODE_IP_ADDRESS added"]
-        );
     }
 }

@@ -115,6 +115,11 @@ impl Profile {
         sets.into_iter().filter(|(needed, _)| *needed).flat_map(|(_, purposes)| purposes).copied().collect()
     }
 
+    /// Whether the certificate that `old` gave a machine is the one that this profile would.
+    pub fn keeps(&self, old: &Self, purpose: Purpose, node: &Node) -> bool {
+        old.purposes().contains(&purpose) && old.subject(purpose, node) == self.subject(purpose, node)
+    }
+
     pub fn subject(&self, purpose: Purpose, node: &Node) -> Subject {
         let own = || vec![node.name.clone(), node.address.to_string()];
         let with_loopback = |names: &[String]| {

@@ -17,8 +17,6 @@ pub fn flag_changes(old: &File, new: &File) -> Vec<String> {
         layout::KUBE_PROXY_CONFIG => "kube-proxy",
         path => path.rsplit('/').next().unwrap_or(path).trim_end_matches(".yaml"),
     };
-    let is_configuration = matches!(new.path.as_str(), layout::KUBELET_CONFIG | layout::KUBE_PROXY_CONFIG);
-    let read = if is_configuration { fields_of } else { flags_of };
     let phrase = |pair: EitherOrBoth<(String, String)>| match pair {
         EitherOrBoth::Left((name, _)) => Some(format!("{program}: {name} removed")),
         EitherOrBoth::Right((name, value)) => Some(format!("{program}: {name}={value} added")),
@@ -26,7 +24,16 @@ pub fn flag_changes(old: &File, new: &File) -> Vec<String> {
             (old != new).then(|| format!("{program}: {name} changed from {old} to {new}"))
         }
     };
-    read(old).into_iter().merge_join_by(read(new), |old, new| old.0.cmp(&new.0)).filter_map(phrase).collect()
+    let pairs = settings_of(old).into_iter().merge_join_by(settings_of(new), |old, new| old.0.cmp(&new.0));
+    pairs.filter_map(phrase).collect()
+}
+
+/// The fields of a kubelet's or kube-proxy's configuration, or else the file's flags with their dashes.
+pub fn settings_of(file: &File) -> BTreeMap<String, String> {
+    match file.path.as_str() {
+        layout::KUBELET_CONFIG | layout::KUBE_PROXY_CONFIG => fields_of(file),
+        _ => flags_of(file),
+    }
 }
 
 fn flags_of(file: &File) -> BTreeMap<String, String> {

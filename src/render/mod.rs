@@ -26,7 +26,7 @@ mod selection;
 mod template;
 mod versions;
 
-pub use changes::flag_changes;
+pub use changes::{flag_changes, settings_of};
 pub use components::api_port;
 pub use renderer::Renderer;
 pub use selection::{Selection, validate};

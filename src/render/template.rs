@@ -33,6 +33,11 @@ impl NodeTemplate {
         Ok(self.with_fixed(own))
     }
 
+    /// For a comparison, or for files that have passed the checker already.
+    pub fn unchecked_files(&self, node: &Node) -> Vec<File> {
+        self.with_fixed(self.own_files(node))
+    }
+
     /// The files that differ from node to node. What is wrong with them goes to the report.
     pub(super) fn checked_files(&self, node: &Node, fallback: &Origin, report: &mut Report) -> Vec<File> {
         let files = self.own_files(node);

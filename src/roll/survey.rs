@@ -29,7 +29,11 @@ impl Survey {
     /// `configs` holds, by hash, what the store has of those that `outdated` names.
     pub fn new(fleet: Fleet, configs: &BTreeMap<String, GroupConfig>, now: Timestamp) -> Self {
         let changes = Self::outdated(&fleet).into_iter().map(|(_, had, wanted)| {
-            let reasons = configs.get(had).zip(configs.get(wanted)).map(|(old, new)| new.reasons_since(old));
+            let reasons = configs
+                .get(had)
+                .zip(configs.get(wanted))
+                .and_then(|(old, new)| crate::config::Change::between(old, new))
+                .map(|change| change.reasons);
             let unexplained = || vec!["its configuration is not the group's".to_owned()];
             (had.to_owned(), reasons.filter(|reasons| !reasons.is_empty()).unwrap_or_else(unexplained))
         });

@@ -2,14 +2,15 @@
 
 use std::fs::{self, DirBuilder};
 use std::io::ErrorKind;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use super::object::{Condition, Object};
+use super::object::{Condition, Entry, Object};
 use crate::files;
 
 #[derive(Clone)]
@@ -23,8 +24,10 @@ impl Directory {
     }
 
     pub fn get(&self, key: &str) -> Result<Option<Object>> {
-        let bytes = files::read_if_present(&self.root.join(key))?;
-        Ok(bytes.map(|bytes| Object { version: files::sha256_hex(&bytes), bytes }))
+        let path = self.root.join(key);
+        let Some(bytes) = files::read_if_present(&path)? else { return Ok(None) };
+        let written = Timestamp::from_second(fs::metadata(&path).map_or(0, |found| found.mtime()))?;
+        Ok(Some(Object { version: files::sha256_hex(&bytes), bytes, written }))
     }
 
     pub fn put(&self, key: &str, bytes: &[u8], condition: &Condition) -> Result<Option<String>> {
@@ -59,11 +62,14 @@ impl Directory {
         Ok(())
     }
 
-    pub fn list(&self, prefix: &str) -> Result<Vec<String>> {
+    pub fn list(&self, prefix: &str) -> Result<Vec<Entry>> {
         let folder = prefix.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let files = self.walk(WalkDir::new(self.root.join(folder)))?.into_iter().filter(|path| path.is_file());
-        let keys = files.filter_map(|path| Some(path.strip_prefix(&self.root).ok()?.to_str()?.to_owned()));
-        Ok(keys.filter(|key| key.starts_with(prefix)).collect())
+        let entries = self.walk(WalkDir::new(self.root.join(folder)))?.into_iter().filter_map(|path| {
+            let found = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
+            let key = path.strip_prefix(&self.root).ok()?.to_str()?.to_owned();
+            Some(Entry { key, size: found.len(), stamp: format!("{} {:?}", found.ino(), found.modified().ok()) })
+        });
+        Ok(entries.filter(|entry| entry.key.starts_with(prefix)).collect())
     }
 
     pub fn folders(&self, prefix: &str) -> Result<Vec<String>> {

@@ -4,6 +4,7 @@ mod cluster;
 mod contents;
 mod directory;
 mod lock;
+mod machines;
 mod object;
 mod records;
 mod s3;
@@ -13,6 +14,7 @@ mod tests;
 
 pub use cluster::ClusterState;
 pub use contents::Contents;
+pub use machines::StatusCache;
 pub use object::Condition;
 pub use records::{Applied, Bundles, Ledger, StoredSpec};
 pub use store::Store;

@@ -8,8 +8,9 @@ use aws_sdk_s3::error::SdkError;
 use aws_sdk_s3::operation::list_objects_v2::ListObjectsV2Output;
 use aws_sdk_s3::{Client, config};
 use bytes::Bytes;
+use jiff::Timestamp;
 
-use super::object::{Condition, Object};
+use super::object::{Condition, Entry, Object};
 use crate::sdk::error::{AwsError, Call};
 use crate::sdk::{self, LogCalls};
 use crate::wait::{Seen, Wait};
@@ -50,7 +51,8 @@ impl Bucket {
             answer => answer.call(&action)?,
         };
         let bytes = found.body.collect().await.with_context(|| format!("cannot {action}"))?.to_vec();
-        Ok(Some(Object { bytes, version: found.e_tag.unwrap_or_default() }))
+        let written = Timestamp::from_second(found.last_modified.map_or(0, |time| time.secs()))?;
+        Ok(Some(Object { bytes, version: found.e_tag.unwrap_or_default(), written }))
     }
 
     pub async fn put(&self, key: &str, bytes: Bytes, condition: &Condition) -> Result<Option<String>> {
@@ -86,9 +88,13 @@ impl Bucket {
         deleted.call(format_args!("remove s3://{}/{key}", self.name)).map(drop)
     }
 
-    pub async fn list(&self, prefix: &str) -> Result<Vec<String>> {
+    pub async fn list(&self, prefix: &str) -> Result<Vec<Entry>> {
         let pages = self.pages(prefix, None).await?;
-        Ok(pages.iter().flat_map(ListObjectsV2Output::contents).filter_map(|object| object.key.clone()).collect())
+        let entries = pages.iter().flat_map(ListObjectsV2Output::contents).filter_map(|object| {
+            let (size, stamp) = (object.size().unwrap_or_default().unsigned_abs(), object.e_tag().unwrap_or_default());
+            Some(Entry { key: object.key.clone()?, size, stamp: stamp.into() })
+        });
+        Ok(entries.collect())
     }
 
     pub async fn folders(&self, prefix: &str) -> Result<Vec<String>> {

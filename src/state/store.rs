@@ -4,7 +4,7 @@ use anyhow::Result;
 use bytes::Bytes;
 
 use super::directory::Directory;
-use super::object::{Condition, Object};
+use super::object::{Condition, Entry, Object};
 use super::s3::Bucket;
 use crate::location::Location;
 
@@ -68,12 +68,17 @@ impl Store {
 
     /// The keys that start with `prefix`, in order.
     pub async fn list(&self, prefix: &str) -> Result<Vec<String>> {
-        let mut paths = match &self.backend {
+        Ok(self.entries(prefix).await?.into_iter().map(|entry| entry.key).collect())
+    }
+
+    pub(super) async fn entries(&self, prefix: &str) -> Result<Vec<Entry>> {
+        let mut entries = match &self.backend {
             Backend::Directory(directory) => directory.list(&self.path(prefix))?,
             Backend::Bucket(bucket) => Box::pin(bucket.list(&self.path(prefix))).await?,
         };
-        paths.sort();
-        Ok(paths.iter().filter_map(|path| path.strip_prefix(&self.prefix)).map(str::to_owned).collect())
+        entries.sort_by(|a, b| a.key.cmp(&b.key));
+        let own = |entry: Entry| Some(Entry { key: entry.key.strip_prefix(&self.prefix)?.to_owned(), ..entry });
+        Ok(entries.into_iter().filter_map(own).collect())
     }
 
     /// The names of the folders directly in this one, in order.

@@ -1,0 +1,37 @@
+//! What the operator asks of one running machine.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Version;
+use crate::record::Record;
+
+/// Lies in the store from a change's start until the roll has seen its end. Machines can only read it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Order {
+    /// A machine carries out each order once.
+    pub id: String,
+    /// The hash of the configuration to run.
+    pub config: String,
+    pub version: Option<Version>,
+    /// The agent's SHA-256, by architecture.
+    pub agents: BTreeMap<String, String>,
+    pub renew_certificates: bool,
+    /// Without this, the machine only stages the change.
+    pub may_switch: bool,
+}
+
+impl Order {
+    /// `may_switch` holds for this long after the order was written, and the roll keeps writing it. So a machine that
+    /// wakes up late stops nothing while nobody guards the quorum.
+    pub const PERMIT_LIFETIME: Duration = Duration::from_secs(15);
+    /// An order that was not written for this long has no roll behind it.
+    pub const LIFETIME: Duration = Duration::from_mins(5);
+}
+
+impl Record for Order {
+    const FORMAT_VERSION: u32 = 1;
+}
