@@ -5,6 +5,7 @@ import json
 import re
 import urllib.request
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -13,27 +14,8 @@ from program import Program
 
 REGION, KOPS_REGION = "us-east-1", "us-test-1"
 BUCKET = "state"
-CONTENTS = [
-    ("autoscaling", "describe_auto_scaling_groups", "AutoScalingGroups"),
-    ("ec2", "describe_addresses", "Addresses"),
-    ("ec2", "describe_instances", "Reservations[].Instances[] | [?State.Name != 'terminated'].InstanceId"),
-    ("ec2", "describe_internet_gateways", "InternetGateways"),
-    ("ec2", "describe_key_pairs", "KeyPairs"),
-    ("ec2", "describe_launch_templates", "LaunchTemplates"),
-    ("ec2", "describe_nat_gateways", "NatGateways[?State != 'deleted']"),
-    ("ec2", "describe_route_tables", "RouteTables"),
-    ("ec2", "describe_security_groups", "SecurityGroups"),
-    ("ec2", "describe_subnets", "Subnets[].[SubnetId, Tags]"),
-    ("ec2", "describe_volumes", "Volumes[?!Attachments]"),
-    ("ec2", "describe_vpcs", "Vpcs"),
-    ("elb", "describe_load_balancers", "LoadBalancerDescriptions[].[LoadBalancerName, Instances]"),
-    ("elbv2", "describe_load_balancers", "LoadBalancers[].LoadBalancerArn"),
-    ("elbv2", "describe_target_groups", "TargetGroups"),
-    ("iam", "list_instance_profiles", "InstanceProfiles"),
-    ("iam", "list_policies", "Policies[?!starts_with(Arn, 'arn:aws:iam::aws:')]"),
-    ("iam", "list_roles", "Roles"),
-    ("route53", "list_hosted_zones", "HostedZones"),
-]
+# Service, method and query for each kind of resource.
+CONTENTS = json.loads((Path(__file__).parents[1] / "tests/support/account-contents.json").read_text())
 
 
 class Account:

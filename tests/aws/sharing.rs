@@ -5,28 +5,8 @@ use crate::{Cluster, SMALL, launch_data, scaling_group, text, with};
 
 /// Everything in the account, with its settings.
 fn account(moto: &Moto) -> Vec<Value> {
-    [
-        ("autoscaling", "describe_auto_scaling_groups", "AutoScalingGroups"),
-        ("ec2", "describe_addresses", "Addresses"),
-        ("ec2", "describe_instances", "Reservations[].Instances[] | [?State.Name != 'terminated'].[InstanceId, Tags]"),
-        ("ec2", "describe_internet_gateways", "InternetGateways"),
-        ("ec2", "describe_launch_templates", "LaunchTemplates"),
-        ("ec2", "describe_nat_gateways", "NatGateways[?State != 'deleted']"),
-        ("ec2", "describe_route_tables", "RouteTables"),
-        ("ec2", "describe_security_groups", "SecurityGroups"),
-        ("ec2", "describe_subnets", "Subnets[].[SubnetId, Tags]"),
-        ("ec2", "describe_volumes", "Volumes[?!Attachments]"),
-        ("ec2", "describe_vpcs", "Vpcs"),
-        ("elb", "describe_load_balancers", "LoadBalancerDescriptions[].LoadBalancerName"),
-        ("elbv2", "describe_load_balancers", "LoadBalancers[].LoadBalancerArn"),
-        ("elbv2", "describe_target_groups", "TargetGroups"),
-        ("iam", "list_instance_profiles", "InstanceProfiles"),
-        ("iam", "list_roles", "Roles"),
-        ("route53", "list_hosted_zones", "HostedZones"),
-    ]
-    .into_iter()
-    .flat_map(|(service, method, query)| moto.list(service, method, query))
-    .collect()
+    let kinds: Vec<[&str; 3]> = serde_json::from_str(include_str!("../support/account-contents.json")).unwrap();
+    kinds.into_iter().flat_map(|[service, method, query]| moto.list(service, method, query)).collect()
 }
 
 #[track_caller]
