@@ -52,6 +52,9 @@ _keelson() {
             keelson,replace)
                 cmd="keelson__subcmd__replace"
                 ;;
+            keelson,rollback)
+                cmd="keelson__subcmd__rollback"
+                ;;
             keelson,rolling-update)
                 cmd="keelson__subcmd__rolling__subcmd__update"
                 ;;
@@ -139,6 +142,9 @@ _keelson() {
             keelson__subcmd__get,clusters)
                 cmd="keelson__subcmd__get__subcmd__clusters"
                 ;;
+            keelson__subcmd__get,generations)
+                cmd="keelson__subcmd__get__subcmd__generations"
+                ;;
             keelson__subcmd__get,help)
                 cmd="keelson__subcmd__get__subcmd__help"
                 ;;
@@ -153,6 +159,9 @@ _keelson() {
                 ;;
             keelson__subcmd__get__subcmd__help,clusters)
                 cmd="keelson__subcmd__get__subcmd__help__subcmd__clusters"
+                ;;
+            keelson__subcmd__get__subcmd__help,generations)
+                cmd="keelson__subcmd__get__subcmd__help__subcmd__generations"
                 ;;
             keelson__subcmd__get__subcmd__help,help)
                 cmd="keelson__subcmd__get__subcmd__help__subcmd__help"
@@ -202,6 +211,9 @@ _keelson() {
             keelson__subcmd__help,replace)
                 cmd="keelson__subcmd__help__subcmd__replace"
                 ;;
+            keelson__subcmd__help,rollback)
+                cmd="keelson__subcmd__help__subcmd__rollback"
+                ;;
             keelson__subcmd__help,rolling-update)
                 cmd="keelson__subcmd__help__subcmd__rolling__subcmd__update"
                 ;;
@@ -241,6 +253,9 @@ _keelson() {
             keelson__subcmd__help__subcmd__get,clusters)
                 cmd="keelson__subcmd__help__subcmd__get__subcmd__clusters"
                 ;;
+            keelson__subcmd__help__subcmd__get,generations)
+                cmd="keelson__subcmd__help__subcmd__get__subcmd__generations"
+                ;;
             keelson__subcmd__help__subcmd__get,instancegroups)
                 cmd="keelson__subcmd__help__subcmd__get__subcmd__instancegroups"
                 ;;
@@ -258,6 +273,9 @@ _keelson() {
                 ;;
             keelson__subcmd__help__subcmd__node,leave)
                 cmd="keelson__subcmd__help__subcmd__node__subcmd__leave"
+                ;;
+            keelson__subcmd__help__subcmd__rollback,cluster)
+                cmd="keelson__subcmd__help__subcmd__rollback__subcmd__cluster"
                 ;;
             keelson__subcmd__help__subcmd__rolling__subcmd__update,cluster)
                 cmd="keelson__subcmd__help__subcmd__rolling__subcmd__update__subcmd__cluster"
@@ -291,6 +309,18 @@ _keelson() {
                 ;;
             keelson__subcmd__node__subcmd__help,leave)
                 cmd="keelson__subcmd__node__subcmd__help__subcmd__leave"
+                ;;
+            keelson__subcmd__rollback,cluster)
+                cmd="keelson__subcmd__rollback__subcmd__cluster"
+                ;;
+            keelson__subcmd__rollback,help)
+                cmd="keelson__subcmd__rollback__subcmd__help"
+                ;;
+            keelson__subcmd__rollback__subcmd__help,cluster)
+                cmd="keelson__subcmd__rollback__subcmd__help__subcmd__cluster"
+                ;;
+            keelson__subcmd__rollback__subcmd__help,help)
+                cmd="keelson__subcmd__rollback__subcmd__help__subcmd__help"
                 ;;
             keelson__subcmd__rolling__subcmd__update,cluster)
                 cmd="keelson__subcmd__rolling__subcmd__update__subcmd__cluster"
@@ -335,7 +365,7 @@ _keelson() {
 
     case "${cmd}" in
         keelson)
-            opts="-v -h -V --name --state --verbose --help --version render check convert create replace edit get update rolling-update validate export delete unlock node completion help"
+            opts="-v -h -V --name --state --verbose --help --version render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1143,7 +1173,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__get)
-            opts="-v -h --name --state --verbose --help clusters instancegroups instances leaders help"
+            opts="-v -h --name --state --verbose --help clusters instancegroups generations instances leaders help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1194,8 +1224,38 @@ _keelson() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        keelson__subcmd__get__subcmd__generations)
+            opts="-o -v -h --output --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         keelson__subcmd__get__subcmd__help)
-            opts="clusters instancegroups instances leaders help"
+            opts="clusters instancegroups generations instances leaders help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1209,6 +1269,20 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__get__subcmd__help__subcmd__clusters)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__get__subcmd__help__subcmd__generations)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1369,7 +1443,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help)
-            opts="render check convert create replace edit get update rolling-update validate export delete unlock node completion help"
+            opts="render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1593,7 +1667,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__get)
-            opts="clusters instancegroups instances leaders"
+            opts="clusters instancegroups generations instances leaders"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1607,6 +1681,20 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__get__subcmd__clusters)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__get__subcmd__generations)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1749,6 +1837,34 @@ _keelson() {
         keelson__subcmd__help__subcmd__replace)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__rollback)
+            opts="cluster"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__rollback__subcmd__cluster)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2109,6 +2225,104 @@ _keelson() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__rollback)
+            opts="-v -h --name --state --verbose --help cluster help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__rollback__subcmd__cluster)
+            opts="-y -o -v -h --to --yes --output --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__rollback__subcmd__help)
+            opts="cluster help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__rollback__subcmd__help__subcmd__cluster)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__rollback__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

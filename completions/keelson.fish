@@ -35,14 +35,15 @@ complete -c keelson -n "__fish_keelson_needs_command" -f -a "convert" -d 'Rewrit
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "create" -d 'Store a new cluster or instance group'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "replace" -d 'Replace a stored spec with a file\'s'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "edit" -d 'Change a stored spec in an editor'
-complete -c keelson -n "__fish_keelson_needs_command" -f -a "get" -d 'List clusters, instance groups, instances or leaders'
-complete -c keelson -n "__fish_keelson_needs_command" -f -a "update" -d 'Bring AWS in line with the stored spec'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "rollback" -d 'Go back to an earlier spec'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "get" -d 'List clusters, instance groups, generations, instances or leaders'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "update" -d 'Apply the stored spec to AWS'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "rolling-update" -d 'Replace the machines that are out of date'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "validate" -d 'Check that a running cluster is healthy'
-complete -c keelson -n "__fish_keelson_needs_command" -f -a "export" -d 'Hand out an admin\'s kubeconfig or a host\'s bundle'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "export" -d 'Export an admin\'s kubeconfig or a host\'s bundle'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "delete" -d 'Remove a cluster or an instance group'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "unlock" -d 'Show who holds a cluster\'s lock, or release it'
-complete -c keelson -n "__fish_keelson_needs_command" -f -a "node" -d 'What runs on the machines'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "node" -d 'Commands that run on a cluster\'s machines'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "completion" -d 'Print a shell\'s completion script'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand render" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
@@ -103,7 +104,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l network-id -d 'An existing VPC, whose range --network-cidr gives' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l networking -d 'The pod network: built in, or one that you install' -r -f -a "kubenet\t''
 cni\t''"
-complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l api-loadbalancer-type -d 'Whether the API has a public load balancer' -r -f -a "public\t''
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l api-loadbalancer-type -d 'Whether the API\'s load balancer is public or internal' -r -f -a "public\t''
 internal\t''"
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l admin-access -d 'Who may reach the API; by default everyone' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l ssh-access -d 'Who may connect by SSH; by default those of --admin-access, if there is a key' -r
@@ -121,8 +122,8 @@ complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l subnet -l subnets -d 'The cluster\'s subnets to run in; by default those that suit the role' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l machine-type -d 'The instance type' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l image -d 'An image id, owner/name or ssm:/parameter' -r
-complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l min-size -d 'The fewest machines' -r
-complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l max-size -d 'The most machines' -r
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l min-size -d 'The group\'s minimum size' -r
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l max-size -d 'The group\'s maximum size' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l target-cpu -d 'Scale to keep this average CPU use' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l host -d 'A host, in a cluster without a cloud; may be repeated' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l edit -d 'Open the group in an editor before storing it' -r -f -a "true\t''
@@ -167,15 +168,33 @@ complete -c keelson -n "__fish_keelson_using_subcommand edit; and __fish_seen_su
 complete -c keelson -n "__fish_keelson_using_subcommand edit; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Edit the Cluster document'
 complete -c keelson -n "__fish_keelson_using_subcommand edit; and __fish_seen_subcommand_from help" -f -a "instancegroup" -d 'Edit one InstanceGroup document'
 complete -c keelson -n "__fish_keelson_using_subcommand edit; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -l name -d 'The cluster' -r
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -s v -l verbose -d 'Show each AWS call'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -f -a "clusters" -d 'List the clusters in the store, or print one\'s spec'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -f -a "instancegroups" -d 'List a cluster\'s instance groups, or print their specs'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -f -a "instances" -d 'List a cluster\'s machines: which need an update, and why'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -f -a "leaders" -d 'Show which node leads the scheduler, the controller-manager and etcd'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups instances leaders help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and not __fish_seen_subcommand_from cluster help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and not __fish_seen_subcommand_from cluster help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and not __fish_seen_subcommand_from cluster help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and not __fish_seen_subcommand_from cluster help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and not __fish_seen_subcommand_from cluster help" -f -a "cluster" -d 'Preview the way back to an earlier generation of the spec; with --yes, store it anew'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and not __fish_seen_subcommand_from cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from cluster" -l to -d 'The generation to go back to [default: the one before the newest]' -r
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from cluster" -s o -l output -d 'How to print the result' -r -f -a "table\t''
+json\t''
+yaml\t''"
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from cluster" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Store that spec; without it, only show the difference'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from cluster" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Preview the way back to an earlier generation of the spec; with --yes, store it anew'
+complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "clusters" -d 'List the clusters in the store, or print one\'s spec'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "instancegroups" -d 'List a cluster\'s instance groups, or print their specs'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "generations" -d 'List the kept generations of a cluster\'s spec: when each was stored, by whom, and which is applied'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "instances" -d 'List a cluster\'s machines: which need an update, and why'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "leaders" -d 'Show which node leads the scheduler, the controller-manager and etcd'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from clusters" -s o -l output -d 'How to print' -r -f -a "table\t''
 json\t''
 yaml\t''"
@@ -191,6 +210,13 @@ complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_sub
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instancegroups" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instancegroups" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instancegroups" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from generations" -s o -l output -d 'How to print the result' -r -f -a "table\t''
+json\t''
+yaml\t''"
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from generations" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from generations" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from generations" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from generations" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from instances" -s o -l output -d 'How to print the result' -r -f -a "table\t''
 json\t''
 yaml\t''"
@@ -207,6 +233,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_sub
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from leaders" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "clusters" -d 'List the clusters in the store, or print one\'s spec'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "instancegroups" -d 'List a cluster\'s instance groups, or print their specs'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "generations" -d 'List the kept generations of a cluster\'s spec: when each was stored, by whom, and which is applied'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "instances" -d 'List a cluster\'s machines: which need an update, and why'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "leaders" -d 'Show which node leads the scheduler, the controller-manager and etcd'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -224,7 +251,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_
 complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Make the changes; without it, only show them'
 complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_subcommand_from cluster" -l exit-code -d 'Exit with 3 if there are changes'
-complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_subcommand_from cluster" -l cloudonly -d 'Terminate the machines of a shrunken or deleted group without draining them'
+complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_subcommand_from cluster" -l cloudonly -d 'Terminate the machines of a scaled-down or deleted group without draining them'
 complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_subcommand_from cluster" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand update; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Preview the changes to AWS; with --yes, make them'
@@ -288,7 +315,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from kubeconfig" -l kubeconfig -d 'The file to merge into [default: the first in KUBECONFIG, or ~/.kube/config]' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from kubeconfig" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from kubeconfig" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from kubeconfig" -l internal -d 'Dial the API by its name inside the VPC'
+complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from kubeconfig" -l internal -d 'Use the API\'s internal DNS name, for clients inside the VPC'
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from kubeconfig" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from kubeconfig" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from node" -s o -l out -d 'Where to write the bundle, or - for standard output [default: NAME.bundle]' -r -F
@@ -303,21 +330,21 @@ complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_s
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "cluster" -d 'Preview what would be removed; with --yes, remove it and forget the cluster'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "instancegroup" -d 'Take an instance group out of the stored spec'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "cluster" -d 'Preview what would be deleted; with --yes, delete the cluster and its state'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "instancegroup" -d 'Remove an instance group from the stored spec'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Delete; without it, only list what would go'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Delete; without it, only list what would be deleted'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -s y -l yes -d 'Accepted for kops\'s sake; this command changes only the spec'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -s y -l yes -d 'Accepted for compatibility with kops; this command changes only the spec'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Preview what would be removed; with --yes, remove it and forget the cluster'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "instancegroup" -d 'Take an instance group out of the stored spec'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Preview what would be deleted; with --yes, delete the cluster and its state'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "instancegroup" -d 'Remove an instance group from the stored spec'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
@@ -355,28 +382,31 @@ complete -c keelson -n "__fish_keelson_using_subcommand completion" -l name -d '
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "render" -d 'Write or print each node\'s files, offline'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "check" -d 'Validate a spec, offline'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "convert" -d 'Rewrite a kops or kubeadm file as keelson/v1'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "create" -d 'Store a new cluster or instance group'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "replace" -d 'Replace a stored spec with a file\'s'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "edit" -d 'Change a stored spec in an editor'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "get" -d 'List clusters, instance groups, instances or leaders'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "update" -d 'Bring AWS in line with the stored spec'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "rolling-update" -d 'Replace the machines that are out of date'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "validate" -d 'Check that a running cluster is healthy'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "export" -d 'Hand out an admin\'s kubeconfig or a host\'s bundle'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "delete" -d 'Remove a cluster or an instance group'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "unlock" -d 'Show who holds a cluster\'s lock, or release it'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "node" -d 'What runs on the machines'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "completion" -d 'Print a shell\'s completion script'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit get update rolling-update validate export delete unlock node completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "render" -d 'Write or print each node\'s files, offline'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "check" -d 'Validate a spec, offline'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "convert" -d 'Rewrite a kops or kubeadm file as keelson/v1'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "create" -d 'Store a new cluster or instance group'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "replace" -d 'Replace a stored spec with a file\'s'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "edit" -d 'Change a stored spec in an editor'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "rollback" -d 'Go back to an earlier spec'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "get" -d 'List clusters, instance groups, generations, instances or leaders'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "update" -d 'Apply the stored spec to AWS'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "rolling-update" -d 'Replace the machines that are out of date'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "validate" -d 'Check that a running cluster is healthy'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "export" -d 'Export an admin\'s kubeconfig or a host\'s bundle'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "delete" -d 'Remove a cluster or an instance group'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "unlock" -d 'Show who holds a cluster\'s lock, or release it'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "node" -d 'Commands that run on a cluster\'s machines'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "cluster" -d 'Store a new cluster on AWS, laid out from flags'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "instancegroup" -d 'Add an instance group to a stored cluster'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from edit" -f -a "cluster" -d 'Edit the Cluster document'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from edit" -f -a "instancegroup" -d 'Edit one InstanceGroup document'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from rollback" -f -a "cluster" -d 'Preview the way back to an earlier generation of the spec; with --yes, store it anew'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "clusters" -d 'List the clusters in the store, or print one\'s spec'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "instancegroups" -d 'List a cluster\'s instance groups, or print their specs'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "generations" -d 'List the kept generations of a cluster\'s spec: when each was stored, by whom, and which is applied'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "instances" -d 'List a cluster\'s machines: which need an update, and why'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "leaders" -d 'Show which node leads the scheduler, the controller-manager and etcd'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from update" -f -a "cluster" -d 'Preview the changes to AWS; with --yes, make them'
@@ -384,8 +414,8 @@ complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_su
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from validate" -f -a "cluster" -d 'Check nodes, control-plane pods, etcd, add-ons and certificates'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from export" -f -a "kubeconfig" -d 'Add a short-lived admin credential to a kubeconfig'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from export" -f -a "node" -d 'Write the bundle that `node bootstrap` installs on one host'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from delete" -f -a "cluster" -d 'Preview what would be removed; with --yes, remove it and forget the cluster'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from delete" -f -a "instancegroup" -d 'Take an instance group out of the stored spec'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from delete" -f -a "cluster" -d 'Preview what would be deleted; with --yes, delete the cluster and its state'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from delete" -f -a "instancegroup" -d 'Remove an instance group from the stored spec'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'

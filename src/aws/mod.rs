@@ -13,6 +13,7 @@ pub mod observe;
 mod resources;
 pub mod shared;
 mod step;
+pub mod template_versions;
 
 pub use inventory::inventory;
-pub use resources::{describe_balancer, filter};
+pub use resources::{describe_balancer, filter, machines};

@@ -11,6 +11,7 @@ mod duration;
 mod edit;
 mod export_kubeconfig;
 mod export_node;
+mod get_generations;
 mod get_instances;
 mod get_leaders;
 mod get_specs;
@@ -19,6 +20,7 @@ mod node;
 mod query;
 mod render;
 mod replace;
+mod rollback;
 mod rolling_update;
 mod spec_args;
 mod stored;
@@ -77,7 +79,10 @@ enum Command {
     Replace(replace::Args),
     /// Change a stored spec in an editor
     Edit(edit::Args),
-    /// List clusters, instance groups, instances or leaders
+    /// Go back to an earlier spec
+    #[command(subcommand, after_help = "Example:\n  keelson rollback cluster --name prod.example.com")]
+    Rollback(Rollback),
+    /// List clusters, instance groups, generations, instances or leaders
     #[command(subcommand, after_help = "Example:\n  keelson get instances --name prod.example.com")]
     Get(Get),
     /// Apply the stored spec to AWS
@@ -111,11 +116,20 @@ enum Get {
     /// List a cluster's instance groups, or print their specs
     #[command(aliases = ["instancegroup", "ig"])]
     Instancegroups(get_specs::GroupsArgs),
+    /// List the kept generations of a cluster's spec: when each was stored, by whom, and which is applied
+    #[command(alias = "generation")]
+    Generations(get_generations::Args),
     /// List a cluster's machines: which need an update, and why
     #[command(alias = "instance")]
     Instances(get_instances::Args),
     /// Show which node leads the scheduler, the controller-manager and etcd
     Leaders(get_leaders::Args),
+}
+
+#[derive(Subcommand)]
+enum Rollback {
+    /// Preview the way back to an earlier generation of the spec; with --yes, store it anew
+    Cluster(rollback::Args),
 }
 
 #[derive(Subcommand)]
@@ -179,8 +193,10 @@ fn dispatch(command: Command, target: &target::Target) -> Result<Outcome> {
         Command::Create(args) => online(create::run(args, target)),
         Command::Replace(args) => online(replace::run(args, target)),
         Command::Edit(args) => online(edit::run(args, target)),
+        Command::Rollback(Rollback::Cluster(args)) => online(rollback::run(args, target)),
         Command::Get(Get::Clusters(args)) => online(get_specs::clusters(args, target)),
         Command::Get(Get::Instancegroups(args)) => online(get_specs::groups(args, target)),
+        Command::Get(Get::Generations(args)) => online(get_generations::run(args, target)),
         Command::Get(Get::Instances(args)) => online(get_instances::run(args, target)),
         Command::Get(Get::Leaders(args)) => online(get_leaders::run(args, target)),
         Command::Update(Update::Cluster(args)) => online(update::run(args, target)),

@@ -1,9 +1,10 @@
-//! The arguments of every command that asks about a running cluster.
+//! The arguments of every command that asks about one cluster.
 
 use anyhow::Result;
 
 use super::target::Target;
 use crate::ops::Running;
+use crate::state::ClusterState;
 use crate::ui::Format;
 
 #[derive(clap::Args)]
@@ -17,6 +18,10 @@ pub struct Query {
 
 impl Query {
     pub async fn open(&self, target: &Target) -> Result<Running> {
-        Running::open(target.open(self.cluster.as_deref()).await?).await
+        Running::open(self.state(target).await?).await
+    }
+
+    pub async fn state(&self, target: &Target) -> Result<ClusterState> {
+        target.open(self.cluster.as_deref()).await
     }
 }

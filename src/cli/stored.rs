@@ -38,7 +38,7 @@ fn accept(mut loaded: Loaded, refused: Diagnostics) -> Result<Loaded, Diagnostic
     check::accept(loaded)
 }
 
-fn next_step(cluster: &Cluster) -> String {
+pub fn next_step(cluster: &Cluster) -> String {
     match cluster.aws() {
         Some(_) => format!("Preview the changes to AWS with `keelson update cluster --name {}`.", cluster.name),
         None => format!("Write each host's bundle with `keelson export node HOST --name {}`.", cluster.name),
@@ -53,6 +53,10 @@ impl Stored {
 
     pub fn name(&self) -> &str {
         self.state.name()
+    }
+
+    pub fn spec(&self) -> &StoredSpec {
+        &self.spec
     }
 
     pub fn generation(&self) -> u64 {
@@ -88,6 +92,11 @@ impl Stored {
         accept(loaded, refused)
     }
 
+    pub async fn check_instances(&self, wanted: &Cluster) -> Result<()> {
+        let Some(baseline) = &self.baseline else { return Ok(()) };
+        Box::pin(baseline.check_instances(&self.state, &self.spec, wanted)).await
+    }
+
     /// Stores an accepted spec, unless somebody else has stored one since this was read.
     pub async fn replace(&self, loaded: Loaded, ignore_unsupported: bool) -> Result<Outcome> {
         let name = self.name();
@@ -95,12 +104,17 @@ impl Stored {
             Ui::new().say(format_args!("The spec of {name} is unchanged."));
             return Ok(Outcome::Done);
         }
-        let ignore_unsupported = ignore_unsupported || self.spec.ignore_unsupported;
+        let generation = self.store(loaded.text, ignore_unsupported).await?;
+        Ui::new().say(format_args!("Stored generation {generation} of {name}.\n{}", next_step(&loaded.cluster)));
+        Ok(Outcome::Done)
+    }
+
+    /// As `replace`, without a word. Gives the new generation.
+    pub async fn store(&self, text: String, ignore_unsupported: bool) -> Result<u64> {
         if let Some(baseline) = &self.baseline {
             baseline.record(&self.state, &self.spec).await?;
         }
-        let generation = self.state.replace(&self.spec, loaded.text, ignore_unsupported).await?.generation;
-        Ui::new().say(format_args!("Stored generation {generation} of {name}.\n{}", next_step(&loaded.cluster)));
-        Ok(Outcome::Done)
+        let ignore_unsupported = ignore_unsupported || self.spec.ignore_unsupported;
+        Ok(self.state.replace(&self.spec, text, ignore_unsupported).await?.generation)
     }
 }

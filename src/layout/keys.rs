@@ -11,6 +11,7 @@ pub const AUTHORITIES: &str = "pki/authorities.json";
 
 pub const AGENTS: &str = "agent/";
 pub const CONFIGS: &str = "config/";
+pub const GENERATIONS: &str = "generations/";
 pub const HEALTH: &str = "health/";
 pub const ETCD_MEMBERS: &str = "etcd/";
 /// Only the operator writes here.
@@ -25,6 +26,19 @@ pub fn agent(hash: &str) -> String {
 /// By role, so that a machine may read only its own role's.
 pub fn config(role: &str, hash: &str) -> String {
     format!("{CONFIGS}{role}/{hash}.json")
+}
+
+/// Whether it could name an agent or a configuration.
+pub fn is_hash(word: &str) -> bool {
+    word.len() == 64 && word.chars().all(|c| c.is_ascii_hexdigit())
+}
+
+pub fn generation(number: u64) -> String {
+    format!("{GENERATIONS}{number}.json")
+}
+
+pub fn generation_of(key: &str) -> Option<u64> {
+    key.strip_prefix(GENERATIONS)?.strip_suffix(".json")?.parse().ok()
 }
 
 pub fn health(group: &str) -> String {

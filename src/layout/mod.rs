@@ -101,6 +101,9 @@ pub mod tags {
     pub const ETCD_MEMBER: &str = "keelson.io/etcd-member";
     /// AWS sets this on an Auto Scaling group's members, and nobody else can.
     pub const SCALING_GROUP: &str = "aws:autoscaling:groupName";
+    /// AWS sets these two as well.
+    pub const LAUNCH_TEMPLATE: &str = "aws:ec2launchtemplate:id";
+    pub const LAUNCH_TEMPLATE_VERSION: &str = "aws:ec2launchtemplate:version";
 
     // These let an interrupted roll find its place.
     pub const DETACHED: &str = "keelson.io/detached";

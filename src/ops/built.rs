@@ -8,10 +8,14 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::stored;
+use crate::aws;
+use crate::aws::clients::Clients;
+use crate::aws::observe::{Observer, Scope};
 use crate::config::GroupConfig;
 use crate::diagnostics::Diagnostics;
 use crate::layout;
 use crate::model::{Cluster, EtcdKind, Group, Node, Role, Version};
+use crate::plan::names::Identity;
 use crate::plan::{self, Built, FoundInstance, Installed, InstanceVersions, Versions};
 use crate::state::{Applied, Bundles, ClusterState, StoredSpec};
 use crate::yaml;
@@ -61,6 +65,17 @@ impl Baseline {
             found.extend(plan::check_upgrade(&installed.collect_vec(), wanted));
         }
         found
+    }
+
+    /// Refuses other versions now if `update` would, by what the instances run.
+    pub async fn check_instances(&self, state: &ClusterState, spec: &StoredSpec, wanted: &Cluster) -> Result<()> {
+        let Some(on_aws) = self.built.aws.as_ref().filter(|_| self.built.versions != Versions::of(wanted)) else {
+            return Ok(());
+        };
+        let clients = Clients::new(&on_aws.region).await?;
+        let identity = Identity { name: state.name().into(), id: spec.id.clone() };
+        let instances = aws::machines(&Observer::new(&clients, &identity, &self.built, Scope::Update)).await?;
+        check_instances(state, &instances, Some(&self.built), wanted).await
     }
 
     /// Records what was assumed from the stored spec, before that is replaced.

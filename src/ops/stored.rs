@@ -27,8 +27,16 @@ pub fn documents(state: &ClusterState, stored: &StoredSpec) -> Result<Input, Dia
     input(state, stored, false)
 }
 
+/// The documents of an earlier spec.
+pub fn generation(state: &ClusterState, stored: &StoredSpec) -> Result<Input, Diagnostics> {
+    named(&format!("{} (generation {})", state.name(), stored.generation), stored, false)
+}
+
 fn input(state: &ClusterState, stored: &StoredSpec, lenient: bool) -> Result<Input, Diagnostics> {
-    let name = format!("{} (stored spec)", state.name());
+    named(&format!("{} (stored spec)", state.name()), stored, lenient)
+}
+
+fn named(name: &str, stored: &StoredSpec, lenient: bool) -> Result<Input, Diagnostics> {
     let options = Options { ignore_unsupported: stored.ignore_unsupported, lenient, ..Options::default() };
-    Input::from_documents(&name, yaml::documents(&name, &stored.text)?, &options)
+    Input::from_documents(name, yaml::documents(name, &stored.text)?, &options)
 }

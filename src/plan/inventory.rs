@@ -25,6 +25,8 @@ pub struct FoundInstance {
     pub zone: String,
     pub config_hash: Option<String>,
     pub version: Option<Version>,
+    /// The launch template version, as `TemplateVersion::name` gives it.
+    pub launched_from: Option<String>,
     pub shutting_down: bool,
     /// Its subnet, security groups and instance profile.
     pub uses: Vec<Link>,

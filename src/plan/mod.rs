@@ -10,6 +10,7 @@ mod key;
 pub mod names;
 mod own_tags;
 mod preview;
+mod pruning;
 mod records;
 pub mod resource;
 #[cfg(test)]
@@ -32,6 +33,7 @@ pub(crate) use key::for_each_kind;
 pub use key::{Key, Kind, Link};
 pub use own_tags::OwnTags;
 pub use preview::deletion_text;
+pub use pruning::{Decision, Pruning, Retention, TemplateVersion, Uses};
 pub use resource::Resource;
 pub use upgrade::{Installed, check_upgrade};
 pub use wanted::{BootImage, Desired, HEALTHY_WITHIN, Shared};

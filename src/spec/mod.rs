@@ -15,6 +15,7 @@ mod input;
 mod kubeadm;
 mod nodes;
 mod patches;
+mod redacted;
 #[cfg(test)]
 mod reference;
 pub mod schema;
@@ -27,6 +28,7 @@ use std::path::PathBuf;
 pub use document::API_VERSION;
 pub use input::Input;
 pub use nodes::NodeArg;
+pub use redacted::redacted;
 
 use crate::diagnostics::Diagnostics;
 use crate::model::{Cluster, Group, Node};

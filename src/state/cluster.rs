@@ -16,7 +16,8 @@ use crate::pki::{Authorities, Trust};
 use crate::record::Record;
 use crate::wait::{Seen, Wait};
 
-const FOLDERS: [&str; 4] = [keys::AGENTS, keys::CONFIGS, keys::HEALTH, keys::ETCD_MEMBERS];
+const FOLDERS: [&str; 7] =
+    [keys::AGENTS, keys::CONFIGS, keys::HEALTH, keys::ETCD_MEMBERS, keys::GENERATIONS, keys::ORDERS, keys::STATUS];
 
 #[derive(Clone)]
 pub struct ClusterState {
@@ -69,34 +70,6 @@ impl ClusterState {
                 self.location()
             )
         })
-    }
-
-    pub async fn create(&self, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
-        let id = uuid::Uuid::new_v4().simple().to_string();
-        let spec = StoredSpec { id, generation: 1, ignore_unsupported, text, version: String::new() };
-        let Some(version) = self.store.put(SPEC, spec.to_bytes(), Condition::Absent).await? else {
-            bail!(
-                "cluster {} already exists at {}\n  fix: change it with `keelson replace -f FILE`",
-                self.name,
-                self.location()
-            );
-        };
-        Ok(StoredSpec { version, ..spec })
-    }
-
-    /// Stores the next generation, unless somebody has changed the spec since `read` was read.
-    pub async fn replace(&self, read: &StoredSpec, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
-        let spec = StoredSpec { generation: read.generation + 1, ignore_unsupported, text, ..read.clone() };
-        let Some(version) = self.store.put(SPEC, spec.to_bytes(), Condition::Version(read.version.clone())).await?
-        else {
-            bail!(
-                "the spec of {} has changed since generation {} was read; nothing was stored\n  \
-                 fix: get it again with `keelson get clusters -o yaml`, and repeat your change",
-                self.name,
-                read.generation
-            );
-        };
-        Ok(StoredSpec { version, ..spec })
     }
 
     pub async fn applied(&self) -> Result<Option<Applied>> {
@@ -222,10 +195,14 @@ impl ClusterState {
             [APPLIED, BUNDLES, LEDGER, LIVE, TRUST].contains(&key.as_str())
                 || FOLDERS.iter().any(|own| key.starts_with(own))
         });
-        let deletions = stream::iter(keys).map(|key| async move { self.store.delete(&key).await });
-        deletions.buffer_unordered(16).try_collect::<()>().await?;
+        self.remove(keys).await?;
         self.store.delete(AUTHORITIES).await?;
         self.store.delete(SPEC).await
+    }
+
+    pub async fn remove(&self, keys: Vec<String>) -> Result<()> {
+        let deletions = stream::iter(keys).map(|key| async move { self.store.delete(&key).await });
+        deletions.buffer_unordered(16).try_collect().await
     }
 
     pub async fn read<T: Record>(&self, key: &str) -> Result<Option<T>> {

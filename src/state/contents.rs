@@ -1,6 +1,6 @@
 //! What a cluster's folder holds, from one listing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::layout::keys;
 
@@ -14,12 +14,40 @@ impl Contents {
     }
 
     pub fn config_hashes(&self) -> BTreeSet<String> {
-        self.below(keys::CONFIGS)
-            .filter_map(|name| Some(name.split_once('/')?.1.strip_suffix(".json")?.into()))
-            .collect()
+        self.keys.iter().filter_map(|key| config_hash(key)).map(Into::into).collect()
+    }
+
+    /// The keys of the agents whose hashes are not among `kept`.
+    pub fn agents_except(&self, kept: &BTreeSet<String>) -> Vec<String> {
+        self.keys_where(|key| key.strip_prefix(keys::AGENTS).is_some_and(|hash| is_other(hash, kept)))
+    }
+
+    pub fn configs_except(&self, kept: &BTreeSet<String>) -> Vec<String> {
+        self.keys_where(|key| config_hash(key).is_some_and(|hash| is_other(hash, kept)))
+    }
+
+    /// The keys of the orders and statuses that are about none of `instances`.
+    pub fn of_other_instances(&self, instances: &HashSet<&str>) -> Vec<String> {
+        self.keys_where(|key| {
+            [keys::ORDERS, keys::STATUS].iter().any(|folder| key.starts_with(folder))
+                && keys::instance_of(key).is_some_and(|id| id.starts_with("i-") && !instances.contains(id))
+        })
+    }
+
+    fn keys_where(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        self.keys.iter().filter(|key| is_wanted(key)).cloned().collect()
     }
 
     fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
         self.keys.iter().filter_map(move |key| key.strip_prefix(folder))
     }
+}
+
+fn config_hash(key: &str) -> Option<&str> {
+    key.strip_prefix(keys::CONFIGS)?.split_once('/')?.1.strip_suffix(".json")
+}
+
+/// A name that is no hash is not keelson's.
+fn is_other(name: &str, kept: &BTreeSet<String>) -> bool {
+    keys::is_hash(name) && !kept.contains(name)
 }

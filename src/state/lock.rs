@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::{ClusterState, Condition};
+use super::{ClusterState, Condition, author};
 use crate::interrupt::{self, Interrupted};
 use crate::layout::keys::LOCK;
 use crate::record::Record;
@@ -39,12 +39,11 @@ impl Record for Holder {
 
 impl Holder {
     fn this_process(operation: &str) -> Self {
-        let host = fs::read_to_string("/proc/sys/kernel/hostname").or_else(|_| std::env::var("HOSTNAME"));
         Self {
             token: uuid::Uuid::new_v4().simple().to_string(),
             operation: operation.to_owned(),
-            user: std::env::var("USER").or_else(|_| std::env::var("LOGNAME")).unwrap_or_else(|_| "somebody".into()),
-            host: host.map_or_else(|_| "an unknown host".into(), |host| host.trim().to_owned()),
+            user: author::user(),
+            host: author::host(),
             pid: std::process::id(),
             pid_space: pid_space(),
             since: Timestamp::now(),

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::plan::{Built, OwnTags, Versions};
+use crate::plan::{Built, OwnTags, Retention, Versions};
 use crate::record::Record;
 
-/// The spec that `create`, `replace` and `edit` last stored.
+/// One generation of the spec.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StoredSpec {
@@ -15,6 +16,11 @@ pub struct StoredSpec {
     pub id: String,
     /// Counts the changes, from 1.
     pub generation: u64,
+    /// When it was stored. This and `by` are `None` in a record of keelson 0.1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
     pub ignore_unsupported: bool,
     /// Self-contained `keelson/v1` documents.
     pub text: String,
@@ -71,6 +77,8 @@ impl Record for Bundles {
 pub struct Ledger {
     pub cluster_id: String,
     pub tags: OwnTags,
+    #[serde(default)]
+    pub retention: Retention,
 }
 
 impl Record for Ledger {

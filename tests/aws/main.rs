@@ -7,6 +7,8 @@ mod drift;
 mod machines;
 mod operator;
 mod preview;
+mod pruning;
+mod rollback;
 mod sharing;
 mod tags;
 
@@ -46,6 +48,18 @@ impl Cluster {
         output
     }
 
+    fn roll(&self) {
+        self.0.sh("rolling-update cluster --cloudonly --yes").succeeds();
+    }
+
+    /// Stores `spec` as a generation that keeps none of those before, and applies it.
+    fn outlive_generations(&self, spec: &str) -> Output {
+        for size in 10..19 {
+            self.replace(&edited(spec, "maxSize: 2", &format!("maxSize: {size}")));
+        }
+        self.replace(spec).apply()
+    }
+
     fn id(&self) -> String {
         text(&self.0.sh("update cluster -o json").succeeds().json()["clusterId"])
     }
@@ -54,6 +68,11 @@ impl Cluster {
 /// The spec with more fields in the Cluster's.
 fn with(spec: &str, fields: &str) -> String {
     edited(spec, "  cloudProvider: aws\n", &format!("  cloudProvider: aws\n  {}\n", fields.replace('\n', "\n  ")))
+}
+
+/// `SMALL` with a configuration of its own for each group.
+fn with_max_pods(count: u8) -> String {
+    with(SMALL, &format!("kubelet: {{maxPods: {count}}}"))
 }
 
 #[track_caller]

@@ -3,26 +3,35 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::support::{Keelson, Moto, case_text, edited, project};
-use crate::{Cluster, SSH_KEY, text, with};
+use crate::{Cluster, SMALL, SSH_KEY, text, with, with_max_pods};
 
 fn documented_policy() -> Value {
     let text = std::fs::read_to_string(project("docs/operator-policy.json")).unwrap();
     serde_json::from_str(&text.replace("STATE-BUCKET", "state")).unwrap()
 }
 
-#[test]
-fn the_documented_policy_is_enough_for_a_clusters_whole_life() {
-    let moto = Moto::start();
-    let keelson = Keelson::on(&moto);
+/// A keelson whose user may do nothing yet.
+fn operator(moto: &Moto) -> Keelson {
+    let keelson = Keelson::on(moto);
     moto.call("iam", "create_user", json!({"UserName": "operator"}));
     let key = moto.call("iam", "create_access_key", json!({"UserName": "operator"}))["AccessKey"].take();
     let keelson = keelson.env("AWS_ACCESS_KEY_ID", &text(&key["AccessKeyId"]));
     let keelson = keelson.env("AWS_SECRET_ACCESS_KEY", &text(&key["SecretAccessKey"]));
     moto.enforce_iam();
+    keelson
+}
+
+fn grant(moto: &Moto, policy: &str) {
+    let request = json!({"UserName": "operator", "PolicyName": "keelson", "PolicyDocument": policy});
+    moto.call("iam", "put_user_policy", request);
+}
+
+#[test]
+fn the_documented_policy_is_enough_for_a_clusters_whole_life() {
+    let moto = Moto::start();
+    let keelson = operator(&moto);
     keelson.sh("get clusters").exits(1);
-    let policy =
-        json!({"UserName": "operator", "PolicyName": "keelson", "PolicyDocument": documented_policy().to_string()});
-    moto.call("iam", "put_user_policy", policy);
+    grant(&moto, &documented_policy().to_string());
 
     let spec = case_text("four-roles.yaml");
     let first = with(&edited(&spec, "maxSize: 6", "maxSize: 6\n  scaling: 60"), "cloudLabels: {team: red}");
@@ -33,8 +42,24 @@ fn the_documented_policy_is_enough_for_a_clusters_whole_life() {
     cluster.0.sh("rolling-update cluster --cloudonly --yes").succeeds();
     cluster.0.sh("get instances").succeeds();
     cluster.0.sh("export kubeconfig").succeeds();
+    cluster.0.sh("get generations").succeeds();
+    cluster.0.sh("rollback cluster --yes").succeeds();
     cluster.0.sh("delete cluster --yes").succeeds();
     assert!(moto.list("ec2", "describe_vpcs", "Vpcs[?Tags]").is_empty());
+}
+
+#[test]
+fn an_update_that_may_not_prune_succeeds_and_the_next_one_prunes() {
+    let moto = Moto::start();
+    let (keelson, policy) = (operator(&moto), documented_policy().to_string());
+    grant(&moto, &edited(&policy, r#""ec2:DeleteLaunchTemplateVersions","#, ""));
+    let cluster = Cluster::create(&keelson, "prod.example.test", SMALL);
+    cluster.apply();
+    cluster.outlive_generations(&with_max_pods(50));
+    cluster.roll();
+    cluster.apply().says("cannot prune what is unused").says("cannot delete old versions of launch template");
+    grant(&moto, &policy);
+    cluster.apply().says("uses: 2 configurations, 2 launch template versions.");
 }
 
 /// The life cycle reaches only some of the calls; repairs of drift make the rest.

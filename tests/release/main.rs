@@ -9,6 +9,7 @@ mod support;
 mod agents;
 mod arguments;
 mod clusters;
+mod generations;
 mod help;
 mod hosts;
 

@@ -7,6 +7,7 @@ mod built;
 mod destinations;
 mod edit;
 mod flags;
+mod generations;
 mod manual;
 mod migrating;
 mod names;

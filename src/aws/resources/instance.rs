@@ -8,13 +8,15 @@ use super::profile::name_in;
 use crate::aws::instances::{self, Listed};
 use crate::aws::observe::Observer;
 use crate::aws::step::Step;
+use crate::layout::tags;
 use crate::plan::resource::{AutoScalingGroup, Instance, Variant};
-use crate::plan::{Found, FoundInstance, Kind, Link, Tags};
+use crate::plan::{Found, FoundInstance, Kind, Link, Tags, TemplateVersion};
 
 pub async fn machines(observer: &Observer<'_>) -> Result<Vec<FoundInstance>> {
     let read = |instance: &Listed| {
         let groups = instance.security_groups().iter().filter_map(|group| group.group_id());
         let profile = instance.iam_instance_profile().and_then(|profile| profile.arn()).map(name_in);
+        let template = instance.tag(tags::LAUNCH_TEMPLATE).zip(instance.tag(tags::LAUNCH_TEMPLATE_VERSION));
         Some(FoundInstance {
             id: instance.instance_id()?.into(),
             group: instance.group().unwrap_or_default(),
@@ -22,6 +24,7 @@ pub async fn machines(observer: &Observer<'_>) -> Result<Vec<FoundInstance>> {
             zone: text(instance.placement().and_then(|placement| placement.availability_zone())),
             config_hash: instance.config_hash(),
             version: instance.version(),
+            launched_from: template.map(|(id, number)| TemplateVersion::name(id, number)),
             shutting_down: instance.state_name() == Some(&InstanceStateName::ShuttingDown),
             uses: groups.chain(instance.subnet_id()).chain(profile).map(Link::id).collect(),
         })

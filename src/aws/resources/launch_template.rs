@@ -37,7 +37,7 @@ fn read_device(mapping: &LaunchTemplateBlockDeviceMapping) -> Option<Device> {
     Some(Device { name: text(mapping.device_name()), disk: disk.normalised(), delete_on_termination })
 }
 
-fn read(version: &LaunchTemplateVersion) -> LaunchTemplate {
+pub fn read(version: &LaunchTemplateVersion) -> LaunchTemplate {
     let empty = types::ResponseLaunchTemplateData::builder().build();
     let data = version.launch_template_data().unwrap_or(&empty);
     let (interface, metadata) = (data.network_interfaces().first(), data.metadata_options());
@@ -45,6 +45,7 @@ fn read(version: &LaunchTemplateVersion) -> LaunchTemplate {
     let tags = data.tag_specifications().iter().find(|tags| tags.resource_type() == Some(&ResourceType::Instance));
     LaunchTemplate {
         name: text(version.launch_template_name()),
+        version: version.version_number().unwrap_or_default(),
         description: text(version.version_description()),
         image: text(data.image_id()),
         machine_type: text(data.instance_type()),

@@ -41,6 +41,7 @@ pub use dns_record::link_records;
 pub use ec2::{IDS_PER_FILTER, filter};
 pub use hosted_zone::zones_named;
 pub use instance::{machines, strays};
+pub use launch_template::read as read_template_version;
 pub use load_balancer::describe as describe_balancer;
 pub use managed::Managed;
 pub use profile::name_in;

@@ -14,7 +14,7 @@ use crate::plan::Kind;
 use crate::plan::names::{INTERNAL_API, PUBLIC_API};
 use crate::plan::resource::LoadBalancer;
 use crate::record::Record;
-use crate::state::{Applied, Ledger};
+use crate::state::{Applied, Ledger, StoredSpec};
 use crate::ui::Ui;
 
 impl Update<'_> {
@@ -23,17 +23,29 @@ impl Update<'_> {
         if let Some(reason) = &self.agents.incompatibility {
             bail!("this keelson cannot be the machines' agent: {reason}");
         }
-        let opening = Ledger { tags: self.situation.store.own_tags.clone(), ..self.ledger.clone() };
+        let retention = self.ledger.retention.opened(
+            self.superseded().map(|spec| spec.generation),
+            self.spec.oldest_kept(),
+            &self.situation.inventory,
+            !self.plan.is_empty(),
+        );
+        let opening = Ledger { tags: self.situation.store.own_tags.clone(), retention, ..self.ledger.clone() };
         if opening != self.ledger {
             self.state.put_ledger(&opening).await?;
         }
         self.change_resources(cloud_only, ui).await?;
         let tags = self.built.aws.as_ref().map(|aws| aws.tags.clone()).unwrap_or_default();
-        let closing = Ledger { tags, ..opening.clone() };
+        let retention = Box::pin(self.prune(opening.retention.clone(), ui)).await;
+        let closing = Ledger { tags, retention, ..opening.clone() };
         if closing != opening {
             self.state.put_ledger(&closing).await?;
         }
         Ok(())
+    }
+
+    /// The applied spec, if this update applies another generation.
+    fn superseded(&self) -> Option<&StoredSpec> {
+        self.applied.as_ref().map(|applied| &applied.spec).filter(|spec| spec.generation != self.spec.generation)
     }
 
     async fn change_resources(&self, cloud_only: bool, ui: &Ui) -> Result<()> {
@@ -111,6 +123,10 @@ impl Update<'_> {
         // As stored, without the store's version of the spec.
         if self.applied.as_ref().map(Record::to_bytes) == Some(applied.to_bytes()) {
             return Ok(());
+        }
+        // If keelson 0.1 replaced that spec, the record of what was applied has the only copy.
+        if let Some(spec) = self.superseded().filter(|spec| spec.generation >= self.spec.oldest_kept()) {
+            self.state.keep_generation(spec).await?;
         }
         self.state.put_applied(&applied).await
     }

@@ -5,6 +5,7 @@ mod binary;
 mod execute;
 mod handover;
 mod prepare;
+mod prune;
 mod release;
 
 pub use prepare::prepare;

@@ -29,6 +29,7 @@ pub struct Update<'a> {
     pub(super) built: Built,
     pub(super) applied: Option<Applied>,
     pub(super) ledger: Ledger,
+    pub(super) contents: Contents,
     pub(super) situation: Situation,
     pub(super) agents: Agents,
 }
@@ -144,7 +145,7 @@ async fn observe_and_plan<'a>(
     let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
     let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
     plan.warnings.extend(agents.incompatibility.iter().map(|reason| format!("--yes will be refused: {reason}")));
-    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, built, applied, ledger, situation, agents })
+    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, built, applied, ledger, contents, situation, agents })
 }
 
 /// Also gives the id of the zone for the API's public name.

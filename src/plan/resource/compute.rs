@@ -23,6 +23,8 @@ impl fmt::Display for Device {
 #[derive(Clone, Debug)]
 pub struct LaunchTemplate {
     pub name: String,
+    /// Its number, which is never compared; 0 until AWS has given one.
+    pub version: i64,
     /// A version made by hand has another, whichever of its settings differ.
     pub description: String,
     pub image: String,
@@ -41,6 +43,10 @@ pub struct LaunchTemplate {
     pub user_data: String,
     /// For instances and their volumes.
     pub instance_tags: Tags,
+}
+
+impl LaunchTemplate {
+    pub const DESCRIPTION: &str = "made by keelson";
 }
 
 impl Shape for LaunchTemplate {

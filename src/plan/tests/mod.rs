@@ -2,6 +2,7 @@
 
 mod access;
 mod changes;
+mod pruning;
 mod real_aws;
 
 use super::resource::{AutoScalingGroup, Variant};
@@ -85,6 +86,7 @@ fn built(text: &str) -> (Vec<Found>, Vec<FoundInstance>) {
                 zone: format!("{subnet:?}"),
                 config_hash: Some(launched[tags::CONFIG_HASH].clone()),
                 version: launched.get(tags::KUBERNETES_VERSION).map(|version| version.parse().unwrap()),
+                launched_from: None,
                 shutting_down: false,
                 uses: vec![subnet.clone()],
             }));

@@ -89,7 +89,8 @@ impl Builder<'_> {
         };
         let template = LaunchTemplate {
             name: identity.aws_name(&group.name, 128),
-            description: "made by keelson".into(),
+            version: 0,
+            description: LaunchTemplate::DESCRIPTION.into(),
             image: launch.image.id.clone(),
             machine_type: machines.machine_type.clone(),
             profile: Some(machines.instance_profile.as_ref().map_or(Kind::InstanceProfile.link(&role), Link::id)),

@@ -1,0 +1,24 @@
+//! A stored spec as a preview may show it.
+
+use crate::diagnostics::Diagnostics;
+use crate::files::sha256_hex;
+use crate::yaml::{self, Node};
+
+/// Each list, and the field of its items that may hold credentials.
+const CONTENTS: [(&str, &str); 3] =
+    [("spec.fileAssets", "content"), ("spec.additionalUserData", "content"), ("spec.addons", "manifest")];
+
+/// What is hidden keeps just enough of its hash to show a change.
+pub fn redacted(text: &str) -> Result<String, Diagnostics> {
+    let mut documents = yaml::documents("the stored spec", text)?;
+    for document in &mut documents {
+        for (list, field) in CONTENTS {
+            let items = document.get_mut(list).into_iter().flat_map(Node::items_mut);
+            for content in items.filter_map(|item| item.get_mut(field)) {
+                let hash = sha256_hex(content.to_json_as_typed().to_string().as_bytes());
+                *content = Node::string(&content.origin, format!("(hidden; version {hash:.6})"));
+            }
+        }
+    }
+    Ok(yaml::stream(&documents))
+}

@@ -1,0 +1,104 @@
+//! The spec and its earlier generations. Each is copied aside just before the next takes its place, so the history
+//! never holds a spec that was not stored, and one that keelson 0.1 stored needs no migration.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow, bail};
+use futures::future::try_join_all;
+use jiff::Timestamp;
+
+use super::{ClusterState, Condition, StoredSpec, author};
+use crate::layout::keys::{self, SPEC};
+use crate::record::Record;
+
+/// How many generations are kept, the newest included. The applied one is kept too, however old.
+pub const KEPT_GENERATIONS: u64 = 10;
+
+pub struct History {
+    pub kept: BTreeMap<u64, StoredSpec>,
+    /// The generation that was last applied or, on hosts, exported.
+    pub applied: Option<u64>,
+}
+
+impl StoredSpec {
+    fn new(id: String, generation: u64, text: String, ignore_unsupported: bool) -> Self {
+        let (time, by) = (Timestamp::from_second(Timestamp::now().as_second()).ok(), Some(author::signature()));
+        Self { id, generation, time, by, ignore_unsupported, text, version: String::new() }
+    }
+
+    /// While this is the newest.
+    pub fn oldest_kept(&self) -> u64 {
+        self.generation.saturating_sub(KEPT_GENERATIONS) + 1
+    }
+}
+
+impl ClusterState {
+    pub async fn create(&self, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
+        let spec = StoredSpec::new(uuid::Uuid::new_v4().simple().to_string(), 1, text, ignore_unsupported);
+        let Some(version) = self.store().put(SPEC, spec.to_bytes(), Condition::Absent).await? else {
+            bail!(
+                "cluster {} already exists at {}\n  fix: change it with `keelson replace -f FILE`",
+                self.name(),
+                self.location()
+            );
+        };
+        Ok(StoredSpec { version, ..spec })
+    }
+
+    /// Stores the next generation, unless somebody has changed the spec since `read` was read.
+    pub async fn replace(&self, read: &StoredSpec, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
+        let stale = || {
+            anyhow!(
+                "the spec of {} has changed since generation {} was read; nothing was stored\n  \
+                 fix: get it again with `keelson get clusters -o yaml`, and repeat your change",
+                self.name(),
+                read.generation
+            )
+        };
+        // An editor may have been open while the cluster was deleted, and its folder must get no copy then.
+        if self.find_spec().await?.is_none_or(|newest| newest.version != read.version) {
+            return Err(stale());
+        }
+        self.keep_generation(read).await?;
+        let spec = StoredSpec::new(read.id.clone(), read.generation + 1, text, ignore_unsupported);
+        let written = self.store().put(SPEC, spec.to_bytes(), Condition::Version(read.version.clone())).await?;
+        let version = written.ok_or_else(stale)?;
+        if let Err(error) = self.drop_old_generations(&spec).await {
+            tracing::warn!("old generations stay until the spec next changes: {error:#}");
+        }
+        Ok(StoredSpec { version, ..spec })
+    }
+
+    pub async fn keep_generation(&self, spec: &StoredSpec) -> Result<()> {
+        self.write(&keys::generation(spec.generation), spec).await
+    }
+
+    /// It has gaps where keelson 0.1 replaced the spec.
+    pub async fn history(&self, newest: &StoredSpec) -> Result<History> {
+        let (applied, bundles) = futures::try_join!(self.applied(), self.bundles(&newest.id))?;
+        let (applied, exported) = (applied.map(|applied| applied.spec), bundles.map(|bundles| bundles.generation));
+        let older = exported.filter(|exported| *exported < newest.oldest_kept());
+        let numbers = older.into_iter().chain(newest.oldest_kept()..newest.generation);
+        let reads = numbers.map(async |number| self.read::<StoredSpec>(&keys::generation(number)).await);
+        let copies = try_join_all(reads).await?.into_iter().flatten();
+        // keelson 0.1 leaves the copies behind when it deletes a cluster.
+        let own = copies.chain(applied.clone()).chain([newest.clone()]).filter(|spec| spec.id == newest.id);
+        Ok(History {
+            kept: own.map(|spec| (spec.generation, spec)).collect(),
+            applied: applied.map(|spec| spec.generation).or(exported),
+        })
+    }
+
+    /// On AWS, the record of what was applied holds its own copy.
+    async fn drop_old_generations(&self, newest: &StoredSpec) -> Result<()> {
+        if newest.generation <= KEPT_GENERATIONS {
+            return Ok(());
+        }
+        let (mut copies, bundles) = futures::try_join!(self.store().list(keys::GENERATIONS), self.bundles(&newest.id))?;
+        let exported = bundles.map(|bundles| bundles.generation);
+        copies.retain(|key| {
+            keys::generation_of(key).is_some_and(|number| number < newest.oldest_kept() && Some(number) != exported)
+        });
+        self.remove(copies).await
+    }
+}
