@@ -33,11 +33,6 @@ impl File {
     pub fn text(&self) -> std::borrow::Cow<'_, str> {
         String::from_utf8_lossy(&self.content)
     }
-
-    /// Where the file lies when `root` stands for the machine's `/`.
-    pub fn path_under(&self, root: &Path) -> PathBuf {
-        root.join(self.path.trim_start_matches('/'))
-    }
 }
 
 /// Leaves the content out, since it may be a key.

@@ -39,7 +39,8 @@ pub struct Instance {
     pub group: String,
     pub role: Role,
     pub address: Option<IpAddr>,
-    pub launched: Timestamp,
+    /// At its launch, unless they were renewed in place.
+    pub certificates_issued: Timestamp,
     pub config_hash: Option<String>,
     pub version: Option<Version>,
     pub phase: Phase,
@@ -79,9 +80,8 @@ pub enum TargetState {
 }
 
 impl Instance {
-    /// A machine gets its certificates as it first boots.
     pub fn certificates_expire(&self) -> Option<Timestamp> {
-        self.role.runs_kubelet().then(|| self.launched + MACHINE_LIFETIME)
+        self.role.runs_kubelet().then(|| self.certificates_issued + MACHINE_LIFETIME)
     }
 }
 

@@ -1,7 +1,6 @@
 //! keelson builds and changes Kubernetes clusters. The command line is its interface; see `docs/architecture.md`.
 
 // The agent is the only user of some of what the lower layers offer.
-#![allow(dead_code, unused_imports)]
 #![cfg_attr(any(not(target_os = "linux"), without_agent), allow(dead_code, unused_imports))]
 
 mod aws;

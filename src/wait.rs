@@ -1,5 +1,7 @@
 //! The one way to wait: with a deadline, and with words for what is awaited.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -18,14 +20,33 @@ pub struct Wait {
     interval: Duration,
 }
 
+/// The obstacle of each wait in this process, by what it awaits.
+static PENDING: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+
+fn obstacles() -> MutexGuard<'static, BTreeMap<String, String>> {
+    PENDING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What this process is waiting for, for those who cannot read its log.
+pub fn pending() -> Option<String> {
+    obstacles().first_key_value().map(|(what, obstacle)| format!("waiting for {what}: {obstacle}"))
+}
+
+impl Drop for Wait {
+    fn drop(&mut self) {
+        obstacles().remove(&self.what);
+    }
+}
+
 impl Wait {
     /// `what` completes the sentence "waiting for …".
     pub fn new(what: impl Into<String>, limit: Duration) -> Self {
         Self { what: what.into(), limit, interval: Duration::from_secs(1) }
     }
 
-    pub fn every(self, interval: Duration) -> Self {
-        Self { interval, ..self }
+    pub fn every(mut self, interval: Duration) -> Self {
+        self.interval = interval;
+        self
     }
 
     /// Looks until the answer is ready. An error ends the wait; the deadline also ends a look that hangs.
@@ -41,6 +62,7 @@ impl Wait {
                 Seen::Ready(value) => return Ok(value),
                 Seen::Pending(obstacle) if obstacle != last => {
                     tracing::info!("waiting for {}: {obstacle}", self.what);
+                    obstacles().insert(self.what.clone(), obstacle.clone());
                     last = obstacle;
                 }
                 Seen::Pending(_) => {}

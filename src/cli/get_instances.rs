@@ -6,9 +6,10 @@ use serde::Serialize;
 use super::Outcome;
 use super::query::Query;
 use super::target::Target;
+use crate::config::{Fault, Status};
 use crate::model::{Cluster, Role};
 use crate::ops::roll::survey;
-use crate::roll::Survey;
+use crate::roll::{Selection, Survey, Update};
 use crate::ui::Ui;
 
 #[derive(clap::Args)]
@@ -26,34 +27,53 @@ struct Row {
     role: Role,
     address: Option<IpAddr>,
     needs_update: bool,
-    reasons: Vec<String>,
+    #[serde(flatten)]
+    update: Update,
+    /// What the machine says is amiss or under way.
+    trouble: Option<String>,
+    faults: Vec<Fault>,
+    #[serde(skip)]
+    action: String,
 }
 
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let ui = Ui::new();
     let running = args.query.open(target).await?;
     let rows = match &running.clients {
-        Some(clients) => instances(&survey(clients, &running.state, &running.id).await?),
+        Some(clients) => instances(&running.cluster, &survey(clients, &running.state, &running.id).await?),
         None => {
             ui.warn("keelson does not know which bundle each host has, so none is shown as needing an update");
             hosts(&running.cluster)
         }
     };
-    let header = ["ID", "GROUP", "ROLE", "ADDRESS", "STATUS", "REASONS"];
+    let header = ["ID", "GROUP", "ROLE", "ADDRESS", "STATUS", "ACTION", "REASONS"];
     ui.print_as(args.query.output, &rows, || {
         ui.print_table(&header, rows.iter().map(|row| cells(row, running.clients.is_some())))
     })?;
+    for row in &rows {
+        row.trouble.iter().for_each(|trouble| ui.warn(format_args!("{} ({}): {trouble}", row.id, row.group)));
+    }
     if let Some(warning) = running.unapplied_changes() {
         ui.warn(warning);
     }
     Ok(Outcome::Done)
 }
 
-fn instances(survey: &Survey) -> Vec<Row> {
+fn instances(cluster: &Cluster, survey: &Survey) -> Vec<Row> {
+    let selection = Selection::default();
     let rows = survey.fleet.live().map(|instance| {
-        let reasons = survey.reasons(instance);
-        let (id, group) = (instance.id.clone(), instance.group.clone());
-        Row { id, group, role: instance.role, address: instance.address, needs_update: !reasons.is_empty(), reasons }
+        let (update, status) = (selection.update(cluster, survey, instance), survey.statuses.get(&instance.id));
+        Row {
+            id: instance.id.clone(),
+            group: instance.group.clone(),
+            role: instance.role,
+            address: instance.address,
+            needs_update: update.method.is_some(),
+            action: update.action(selection.settings(cluster, instance).strategy),
+            trouble: status.and_then(Status::trouble),
+            faults: status.map(|status| status.faults.clone()).unwrap_or_default(),
+            update,
+        }
     });
     rows.collect()
 }
@@ -66,7 +86,10 @@ fn hosts(cluster: &Cluster) -> Vec<Row> {
             role: group.role,
             address: Some(host.node.address),
             needs_update: false,
-            reasons: Vec::new(),
+            update: Update::default(),
+            trouble: None,
+            faults: Vec::new(),
+            action: String::new(),
         })
     });
     rows.collect()
@@ -79,5 +102,13 @@ fn cells(row: &Row, is_known: bool) -> Vec<String> {
         (true, true) => "NeedsUpdate",
         (true, false) => "UpToDate",
     };
-    vec![row.id.clone(), row.group.clone(), row.role.to_string(), address, status.into(), row.reasons.join("; ")]
+    vec![
+        row.id.clone(),
+        row.group.clone(),
+        row.role.to_string(),
+        address,
+        status.into(),
+        row.action.clone(),
+        row.update.reasons.join("; "),
+    ]
 }

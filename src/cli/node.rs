@@ -30,6 +30,12 @@ enum Command {
     /// Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown
     #[command(after_help = "Example:\n  keelson node leave")]
     Leave,
+    /// Carry out this instance's order from the store; the agent calls this
+    #[command(after_help = "Example:\n  keelson node update")]
+    Update,
+    /// Take back a change that was cut off; keelson-revert.service calls this
+    #[command(after_help = "Example:\n  keelson node revert")]
+    Revert,
 }
 
 #[derive(clap::Args)]
@@ -56,6 +62,8 @@ pub async fn run(args: Args) -> Result<Outcome> {
         }
         Command::Agent => node::agent().await?,
         Command::Leave => node::leave().await?,
+        Command::Update => Box::pin(node::update()).await?,
+        Command::Revert => node::revert().await?,
     }
     Ok(Outcome::Done)
 }

@@ -8,7 +8,7 @@ use crate::aws::clients::Clients;
 use crate::model::Role;
 use crate::ops::Running;
 use crate::ops::roll::{self, Output, Roll};
-use crate::roll::{Goal, Options, Plan, Selection};
+use crate::roll::{Goal, Options, Plan, Selection, UpdateMethod};
 use crate::ui::Ui;
 use crate::words::counted;
 
@@ -19,12 +19,15 @@ use crate::words::counted;
 pub struct Args {
     /// The cluster, in place of --name
     cluster: Option<String>,
-    /// Replace the machines; without it, only list them
+    /// Update the machines; without it, only list them
     #[arg(short, long)]
     yes: bool,
     /// Also replace machines that are up to date
     #[arg(long)]
     force: bool,
+    /// Change running machines, and replace only those that need it, as `rollingUpdate.strategy: InPlace` does
+    #[arg(long, conflicts_with = "force")]
+    in_place: bool,
     /// Neither drain nor validate; the health that Masters publish is still obeyed
     #[arg(long)]
     cloudonly: bool,
@@ -40,7 +43,7 @@ pub struct Args {
     /// How long one node's drain may take
     #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = duration::parse)]
     drain_timeout: Duration,
-    /// A pause between a drain and the termination
+    /// A pause between a drain and the termination or the switch
     #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration::parse)]
     post_drain_delay: Duration,
     /// How long the cluster may take to validate after each step
@@ -84,23 +87,34 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
 async fn roll(args: &Args, running: &Running, ui: &Ui) -> Result<String> {
     let Running { state, id, cluster, .. } = running;
     let clients = built_on_aws(running)?;
-    let selection =
-        Selection { groups: args.instance_group.clone(), roles: args.instance_group_roles.clone(), force: args.force };
+    let selection = Selection {
+        groups: args.instance_group.clone(),
+        roles: args.instance_group_roles.clone(),
+        force: args.force,
+        in_place: args.in_place,
+        cloud_only: args.cloudonly,
+    };
     let mut plan = roll::plan(clients, state, cluster, id, &selection).await?;
     plan.warnings.extend(running.unapplied_changes());
     show(&plan, args.output, ui)?;
     if !args.yes {
-        return Ok(
-            if plan.machines.is_empty() { "No machine needs an update." } else { "Add --yes to replace them." }.into()
-        );
+        return Ok(match (plan.machines.len(), in_place(&plan)) {
+            (0, _) => "No machine needs an update.",
+            (_, 0) => "Add --yes to replace them.",
+            _ => "Add --yes to update them.",
+        }
+        .into());
     }
     let options = options(args);
     let roll =
-        Roll { clients, state, cluster, cluster_id: id, options, cloud_only: args.cloudonly, output: args.output, ui };
-    Ok(match roll.run(&plan).await? {
-        0 if plan.machines.is_empty() => "No machine needs an update.".into(),
-        replaced => format!("Replaced {}.", counted(replaced, "machine")),
-    })
+        Roll { clients, state, cluster, cluster_id: id, options, selection: &selection, output: args.output, ui };
+    let summary = roll.run(&plan).await?;
+    let is_idle = plan.machines.is_empty() && summary.replaced + summary.changed == 0;
+    Ok(if is_idle { "No machine needs an update.".into() } else { summary.to_string() })
+}
+
+fn in_place(plan: &Plan) -> usize {
+    plan.machines.iter().filter(|machine| machine.update.method == Some(UpdateMethod::InPlace)).count()
 }
 
 fn built_on_aws(running: &Running) -> Result<&Clients> {
@@ -119,7 +133,9 @@ fn built_on_aws(running: &Running) -> Result<&Clients> {
 
 fn show(plan: &Plan, output: Output, ui: &Ui) -> Result<()> {
     if output == Output::Json {
-        Output::announce(plan, ui, &format!("{} to replace", counted(plan.machines.len(), "machine")));
+        let changed = in_place(plan);
+        let rest = if changed > 0 { format!(", {changed} to change in place") } else { String::new() };
+        Output::announce(plan, ui, &format!("{} to replace{rest}", counted(plan.machines.len() - changed, "machine")));
         return Ok(());
     }
     if !plan.machines.is_empty() {
@@ -129,10 +145,11 @@ fn show(plan: &Plan, output: Output, ui: &Ui) -> Result<()> {
                 machine.id.clone(),
                 machine.group.clone(),
                 machine.role.to_string(),
-                machine.reasons.join("; "),
+                machine.update.action(machine.strategy),
+                machine.update.reasons.join("; "),
             ]
         });
-        ui.print_table(&["ORDER", "INSTANCE", "GROUP", "ROLE", "REASONS"], rows)?;
+        ui.print_table(&["ORDER", "INSTANCE", "GROUP", "ROLE", "ACTION", "REASONS"], rows)?;
     }
     plan.warnings.iter().for_each(|warning| ui.warn(warning));
     Ok(())

@@ -36,6 +36,11 @@ impl Record for MachineConfig {
 }
 
 impl MachineConfig {
+    /// Unchecked, since a later keelson's checker may refuse what a machine already runs.
+    pub fn files(&self) -> Vec<File> {
+        self.config.template.unchecked_files(&self.node)
+    }
+
     /// Private, since a Master's add-ons may hold Secrets.
     pub fn to_file(&self) -> File {
         File::private(paths::MACHINE, self.to_bytes())

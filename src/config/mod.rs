@@ -13,6 +13,8 @@ mod service;
 mod static_pod;
 mod status;
 mod tasks;
+#[cfg(test)]
+pub mod tests;
 
 pub use agent::{AgentSettings, MemberVolume};
 pub use bundle::Bundle;

@@ -30,6 +30,12 @@ impl Order {
     pub const PERMIT_LIFETIME: Duration = Duration::from_secs(15);
     /// An order that was not written for this long has no roll behind it.
     pub const LIFETIME: Duration = Duration::from_mins(5);
+
+    /// Whether a machine that has carried this out has nothing to do for `other`.
+    pub fn includes(&self, other: &Self) -> bool {
+        (&self.config, &self.agents) == (&other.config, &other.agents)
+            && self.renew_certificates >= other.renew_certificates
+    }
 }
 
 impl Record for Order {

@@ -1,12 +1,25 @@
 //! What an instance says of itself.
 
 use std::fmt;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Order;
 use crate::record::Record;
+
+const ESSENTIAL: [&str; 8] = [
+    "keelson",
+    "containerd",
+    "kubelet",
+    "etcd",
+    "etcd-events",
+    "kube-apiserver",
+    "kube-controller-manager",
+    "kube-scheduler",
+];
+const PROBES_CATCH_UP: Duration = Duration::from_secs(45);
 
 /// Published to the store when it changes. It holds no secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,14 +91,37 @@ impl Stage {
 }
 
 impl Status {
+    /// Why an instance without one is replaced. The agents of keelson 0.1 publish none.
+    pub const MISSING: &str = "its agent publishes no status, and so takes no orders";
+
     /// How far the machine has got with `order`.
     pub fn answer_to(&self, order: &Order) -> Option<&ChangeStatus> {
         self.change.as_ref().filter(|change| change.order == order.id)
     }
 
+    /// A fault that will keep the machine from serving. A user's own hook or pod may fail without that.
+    pub fn fatal_fault(&self) -> Option<&Fault> {
+        self.faults.iter().find(|fault| fault.permanent && ESSENTIAL.contains(&fault.program.as_str()))
+    }
+
     /// The fault that most likely causes the others.
     pub fn main_fault(&self) -> Option<&Fault> {
-        self.faults.iter().find(|fault| fault.permanent).or(self.faults.first())
+        self.fatal_fault().or(self.faults.first())
+    }
+
+    /// What is amiss or under way, in one line.
+    pub fn trouble(&self) -> Option<String> {
+        let change = self.change.as_ref().filter(|change| !change.stage.has_ended());
+        let booting = || Some(format!("it is booting: {}", self.bootstrap.as_ref()?));
+        let changing = || Some(format!("it is being changed: {}", change?.step));
+        self.main_fault().map(Fault::to_string).or_else(booting).or_else(changing)
+    }
+
+    /// The static pods that the agent has just seen start. Their startup probes take longer to say so.
+    pub fn just_started(&self, now: Timestamp) -> &[String] {
+        let is_recent = |change: &&ChangeStatus| change.time.duration_until(now).unsigned_abs() <= PROBES_CATCH_UP;
+        let change = self.change.as_ref().filter(|change| change.stage == Stage::Done && self.faults.is_empty());
+        change.filter(is_recent).map_or(&[], |change| &change.started)
     }
 
     /// Any machine writes its own status, and operators' terminals show it.

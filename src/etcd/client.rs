@@ -93,6 +93,13 @@ impl Client {
         bail!("no other member is healthy")
     }
 
+    /// The minor version that all members have reached. A member of an older one cannot start.
+    pub async fn cluster_version(&self) -> Result<String> {
+        let answer: Value = self.http.get(format!("{}/version", self.url)).send().await.map_err(cause)?.json().await?;
+        let version = answer["etcdcluster"].as_str().filter(|version| *version != "not_decided");
+        version.map(String::from).ok_or_else(|| anyhow::anyhow!("the members have not agreed on a version"))
+    }
+
     /// The calls that the member has begun and not answered, watches aside.
     pub async fn calls_in_flight(&self) -> Result<u64> {
         let response = self.http.get(format!("{}/metrics", self.url)).send().await.map_err(cause)?;

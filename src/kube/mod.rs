@@ -44,10 +44,19 @@ pub struct Client {
 impl Client {
     /// Reads the machine's certificates anew, so that a loop which starts over picks up renewed ones.
     pub async fn of_agent() -> Result<Self> {
-        let mut config = configuration(Kubeconfig::read_from(layout::AGENT_KUBECONFIG)?).await?;
+        Self::of_machine(layout::AGENT_KUBECONFIG, AGENT_REQUEST_TIMEOUT).await
+    }
+
+    /// May read the machine's own Node, its Lease and its pods.
+    pub async fn of_kubelet() -> Result<Self> {
+        Self::of_machine(layout::KUBELET_KUBECONFIG, CONNECT_TIMEOUT).await
+    }
+
+    async fn of_machine(kubeconfig: &str, timeout: Duration) -> Result<Self> {
+        let mut config = configuration(Kubeconfig::read_from(kubeconfig)?).await?;
         // A proxy in the machine's environment is for downloads.
         config.proxy_url = None;
-        Self::new(config, AGENT_REQUEST_TIMEOUT)
+        Self::new(config, timeout)
     }
 
     /// Dials `api_address`, the load balancer's name on AWS, or else the spec's endpoint.

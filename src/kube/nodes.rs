@@ -7,6 +7,7 @@ use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::{Client, status_of};
+use crate::layout::ORDER_ANNOTATION;
 use crate::objects::{has_taint, is_cordoned, taints};
 
 const TAINT: &str = "keelson.io/scheduled-for-update";
@@ -22,6 +23,10 @@ pub fn is_tainted(node: &Node) -> bool {
 
 pub fn is_departing(node: &Node) -> bool {
     cordoned_by(node).is_some()
+}
+
+pub fn is_called(node: &Node) -> bool {
+    node.annotations().contains_key(ORDER_ANNOTATION)
 }
 
 fn cordoned_by(node: &Node) -> Option<&str> {
@@ -56,6 +61,12 @@ impl Client {
 
     pub async fn cordon(&self, name: &str) -> Result<()> {
         self.change_node(name, &cordon).await
+    }
+
+    /// Makes the node's agent look for an order, so that no worker need poll the store.
+    pub async fn call_agent(&self, name: &str) -> Result<()> {
+        let patch = json!({"metadata": {"annotations": {ORDER_ANNOTATION: jiff::Timestamp::now()}}});
+        self.merge("/api/v1/nodes", name, &patch).await.with_context(|| format!("cannot change node {name}"))
     }
 
     pub async fn unmark(&self, name: &str) -> Result<()> {
@@ -110,7 +121,7 @@ fn cordon(node: &Node) -> Value {
 fn unmark(node: &Node) -> Value {
     let stays_cordoned = is_cordoned(node) && cordoned_by(node) != Some("roll");
     json!({
-        "metadata": {"annotations": {CORDON: null}, "labels": {NO_LOAD_BALANCERS: exclusion(node).filter(|&value| value != OURS)}},
+        "metadata": {"annotations": {CORDON: null, ORDER_ANNOTATION: null}, "labels": {NO_LOAD_BALANCERS: exclusion(node).filter(|&value| value != OURS)}},
         "spec": {"unschedulable": stays_cordoned.then_some(true), "taints": foreign_taints(node)},
     })
 }

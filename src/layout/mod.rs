@@ -35,6 +35,8 @@ pub const SCHEDULER_PORT: u16 = 10259;
 pub const API_SHUTDOWN_DELAY: Duration = Duration::from_secs(15);
 
 /// The Node label that names its instance group.
+/// On a Node. A new value makes its agent look for an order in the store.
+pub const ORDER_ANNOTATION: &str = "keelson.io/order";
 pub const GROUP_LABEL: &str = "keelson.io/instance-group";
 
 /// Keys and certificates on a machine.
@@ -97,6 +99,8 @@ pub mod tags {
     pub const ROLE: &str = "keelson.io/role";
     pub const CONFIG_HASH: &str = "keelson.io/config-hash";
     pub const KUBERNETES_VERSION: &str = "keelson.io/kubernetes-version";
+    /// Only on an instance whose certificates were renewed in place.
+    pub const CERTIFICATES_ISSUED: &str = "keelson.io/certificates-issued";
     pub const ETCD_CLUSTER: &str = "keelson.io/etcd-cluster";
     pub const ETCD_MEMBER: &str = "keelson.io/etcd-member";
     /// AWS sets this on an Auto Scaling group's members, and nobody else can.

@@ -18,6 +18,10 @@ pub const MACHINE: &str = "/etc/keelson/machine.json";
 pub const ENVIRONMENT: &str = "/etc/keelson/environment";
 /// Exists once a bootstrap has run to its end.
 pub const FINISHED: &str = "/var/lib/keelson/bootstrapped";
+/// Exists while a switch to new files may still be taken back.
+pub const UNDO: &str = "/var/lib/keelson/undo";
+/// How far the latest order has got.
+pub const CHANGE: &str = "/var/lib/keelson/change.json";
 /// Exists from the start of an orderly shutdown.
 pub const LEAVING: &str = "/run/keelson-leaving";
 
@@ -25,6 +29,8 @@ pub const CONTAINERD_UNIT: &str = "containerd.service";
 pub const KUBELET_UNIT: &str = "kubelet.service";
 pub const AGENT_UNIT: &str = "keelson-agent.service";
 pub const LEAVE_UNIT: &str = "keelson-leave.service";
+pub const UPDATE_UNIT: &str = "keelson-update.service";
+pub const REVERT_UNIT: &str = "keelson-revert.service";
 
 pub fn unit(name: &str) -> String {
     format!("{UNITS_DIR}/{name}")

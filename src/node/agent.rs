@@ -1,5 +1,6 @@
 //! `keelson node agent`: the tasks of the machine's role, each started again when it fails.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
 use tokio::sync::OnceCell;
 
-use super::{cloud, cluster, gateway, health, issuer, machine, routes};
+use super::{cloud, cluster, gateway, health, issuer, machine, orders, routes, status};
 use crate::config::{MachineConfig, Source};
 use crate::model::Role;
 use crate::node::retry_log::RetryLog;
@@ -21,7 +22,15 @@ pub async fn run() -> Result<()> {
 
     // Each task waits for AWS by itself, so that the pod network and the gateway never do.
     let (state, clients) = (&OnceCell::new(), &OnceCell::new());
+    let is_faulty = &Cell::new(false);
     let mut tasks = Vec::new();
+    if let Source::Aws { region, store } = source {
+        let state = move || state.get_or_try_init(|| cloud::state(store, &config.cluster_name));
+        tasks
+            .push(supervise("status", move || async move { status::publish(state().await?, region, is_faulty).await }));
+        tasks
+            .push(supervise("orders", move || async move { orders::listen(state().await?, machine, is_faulty).await }));
+    }
     if let Some(settings) = &settings.routes {
         tasks.push(supervise("pod routes", move || routes::run(settings.clone(), node)));
     }

@@ -7,8 +7,10 @@ use aws_config::imds;
 
 use super::BOOT_TIMEOUT;
 use crate::aws::clients::Clients;
+use crate::files::File;
+use crate::layout::paths;
 use crate::location::Location;
-use crate::model::Node;
+use crate::model::{Node, Role};
 use crate::state::{ClusterState, Store};
 use crate::wait::Wait;
 
@@ -20,6 +22,12 @@ pub struct Instance {
 }
 
 impl Instance {
+    /// Those that only the instance itself can know.
+    pub fn kubelet_flags(&self, role: Role) -> Option<File> {
+        let flag = format!("KUBELET_CLOUD_ARGS=--provider-id=aws:///{}/{}\n", self.zone, self.node.name);
+        role.runs_kubelet().then(|| File::new(paths::KUBELET_CLOUD_ENV, flag))
+    }
+
     pub async fn this() -> Result<Self> {
         // The SDK's metadata client leaves this switch to its callers.
         ensure!(

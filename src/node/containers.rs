@@ -6,18 +6,44 @@ use anyhow::Result;
 use tokio::time::{Instant, sleep};
 
 use super::system::{self, QUICK};
+use crate::config::StaticPod;
+use crate::kube::SYSTEM_NAMESPACE;
+
+/// The container of one name, in one pod or in each of a namespace.
+pub struct Container {
+    pub namespace: String,
+    pub pod: Option<String>,
+    pub name: String,
+}
+
+impl Container {
+    pub fn component(name: &str) -> Self {
+        Self { namespace: SYSTEM_NAMESPACE.into(), pod: None, name: name.into() }
+    }
+
+    pub fn of(pod: &StaticPod, node: &str) -> Self {
+        Self {
+            namespace: pod.namespace.clone(),
+            pod: Some(format!("{}-{node}", pod.name)),
+            name: pod.container.clone(),
+        }
+    }
+}
 
 /// The first processes of some containers.
 #[derive(Debug, Default, PartialEq)]
 pub struct Processes(Vec<u32>);
 
 impl Processes {
-    /// The container of that name in each pod of `kube-system`.
-    pub async fn of_component(name: &str) -> Result<Self> {
-        Self::matching(&format!(
-            r#"labels."io.kubernetes.pod.namespace"==kube-system,labels."io.kubernetes.container.name"=={name}"#
-        ))
-        .await
+    pub async fn of(Container { namespace, pod, name }: &Container) -> Result<Self> {
+        let labels = [("pod.namespace", Some(namespace)), ("pod.name", pod.as_ref()), ("container.name", Some(name))];
+        let label =
+            |(key, value): (&str, Option<&String>)| Some(format!(r#"labels."io.kubernetes.{key}"=={:?}"#, value?));
+        Self::matching(&labels.into_iter().filter_map(label).collect::<Vec<_>>().join(",")).await
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub async fn of_containers() -> Result<Self> {

@@ -24,7 +24,7 @@ use crate::state::ClusterState;
 const PERIOD: Duration = Duration::from_secs(2);
 
 pub async fn publish(state: &ClusterState, machine: &MachineConfig) -> Result<()> {
-    let files = machine.config.template.files(&machine.node)?;
+    let files = machine.files();
     let members =
         machine.config.agent.etcd.iter().map(|own| MemberProbe::new(own.cluster, Flags::new(own.cluster, &files)?));
     let mut members = members.collect::<Result<Vec<_>>>()?;

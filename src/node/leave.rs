@@ -9,17 +9,18 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::time::Instant;
 
-use super::containers::Processes;
+use super::containers::{Container, Processes};
 use super::etcd::{Flags, hold};
 use super::machine;
 use crate::config::MachineConfig;
 use crate::layout;
+use crate::model::EtcdKind;
 
 /// The API server's own limit on a request, after which none is left in flight.
 const REQUEST_TIME: Duration = Duration::from_secs(60);
 const ETCD_GRACE: Duration = Duration::from_secs(15);
 /// A roll has drained the machine by now, so this is for DaemonSets and unplanned shutdowns.
-const POD_GRACE: Duration = Duration::from_secs(10);
+pub const POD_GRACE: Duration = Duration::from_secs(10);
 
 /// A step that fails is logged, and the later ones still run.
 pub async fn run() -> Result<()> {
@@ -33,8 +34,7 @@ pub async fn run() -> Result<()> {
     Ok(())
 }
 
-/// The kubelet must be stopped, or it would start them again.
-pub async fn stop_control_plane(machine: &MachineConfig) {
+async fn stop_control_plane(machine: &MachineConfig) {
     step("the API server", stop_api_server()).await;
     if !machine.config.agent.etcd.is_empty() {
         step("etcd", stop_etcd(machine)).await;
@@ -53,31 +53,36 @@ async fn step(what: &str, stop: impl Future<Output = Result<usize>>) {
 /// On SIGTERM the API server leaves the `kubernetes` endpoints and fails its readiness check, serves on until the
 /// load balancer has noticed, and then finishes what is in flight.
 async fn stop_api_server() -> Result<usize> {
-    let api_server = Processes::of_component("kube-apiserver").await?;
+    let api_server = Processes::of(&Container::component("kube-apiserver")).await?;
     api_server.terminate().await?;
     // These two use this API server alone. Stopped now, their leases pass on while it is still leaving.
     for name in ["kube-scheduler", "kube-controller-manager"] {
-        Processes::of_component(name).await?.terminate().await?;
+        Processes::of(&Container::component(name)).await?.terminate().await?;
     }
     api_server.finish(layout::API_SHUTDOWN_DELAY + REQUEST_TIME).await
 }
 
 async fn stop_etcd(machine: &MachineConfig) -> Result<usize> {
-    let etcd = Processes::of_component("etcd").await?;
-    if let Err(error) = relieve_etcd(machine).await {
-        tracing::warn!("calls to etcd may be cut off: {error:#}");
-    }
+    let etcd = Processes::of(&Container::component("etcd")).await?;
+    relieve_etcd(machine, &machine.config.agent.etcd.iter().map(|member| member.cluster).collect::<Vec<_>>()).await;
     let stopped = etcd.stop(ETCD_GRACE).await;
     hold::end().await.and(stopped)
 }
 
 /// Passes the members' work to the others: the lead first, and then the calls of other machines' API servers.
-async fn relieve_etcd(machine: &MachineConfig) -> Result<()> {
-    let files = machine.config.template.files(&machine.node)?;
+/// `hold::end` lets calls through again.
+pub async fn relieve_etcd(machine: &MachineConfig, clusters: &[EtcdKind]) {
+    if let Err(error) = pass_work_on(machine, clusters).await {
+        tracing::warn!("calls to etcd may be cut off: {error:#}");
+    }
+}
+
+async fn pass_work_on(machine: &MachineConfig, clusters: &[EtcdKind]) -> Result<()> {
+    let files = machine.files();
     let (mut clients, mut ports) = (Vec::new(), BTreeSet::new());
-    for member in &machine.config.agent.etcd {
-        let flags = Flags::new(member.cluster, &files)?;
-        let (cluster, client) = (member.cluster.name(), flags.client()?);
+    for &cluster in clusters {
+        let flags = Flags::new(cluster, &files)?;
+        let (cluster, client) = (cluster.name(), flags.client()?);
         match client.hand_over_leadership().await {
             Ok(Some(leader)) => tracing::info!("etcd {cluster}: {leader} now leads"),
             Ok(None) => {}

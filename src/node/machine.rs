@@ -10,9 +10,16 @@ use crate::layout::paths::MACHINE;
 use crate::record::Record;
 
 pub fn find() -> Result<Option<MachineConfig>> {
-    files::read_if_present(Path::new(MACHINE))?.map(|bytes| MachineConfig::from_bytes(&bytes, MACHINE)).transpose()
+    std::fs::exists(MACHINE)?.then(load).transpose()
 }
 
 pub fn load() -> Result<MachineConfig> {
-    find()?.with_context(|| format!("there is no {MACHINE}\n  fix: run `keelson node bootstrap` first"))
+    read(Path::new(MACHINE))
+}
+
+pub fn read(path: &Path) -> Result<MachineConfig> {
+    let name = path.display().to_string();
+    let bytes = files::read_if_present(path)?;
+    let bytes = bytes.with_context(|| format!("there is no {name}\n  fix: run `keelson node bootstrap` first"))?;
+    MachineConfig::from_bytes(&bytes, &name)
 }

@@ -63,3 +63,34 @@ pub async fn systemctl(verb: &[&str], units: &[impl AsRef<str>]) -> Result<()> {
 pub async fn reload_units() -> Result<()> {
     run("systemctl", &["daemon-reload"], SLOW).await.map(drop)
 }
+
+pub async fn is_shutting_down() -> Result<bool> {
+    Ok(output("systemctl", &["is-system-running"], QUICK).await?.stdout.starts_with(b"stopping"))
+}
+
+pub struct UnitState {
+    pub is_active: bool,
+    /// Also while it waits to be started again.
+    pub has_failed: bool,
+    pub has_given_up: bool,
+    restarts: u32,
+}
+
+impl UnitState {
+    pub async fn of(unit: &str) -> Result<Self> {
+        let shown = run("systemctl", &["show", "--property=ActiveState,SubState,NRestarts", "--", unit], QUICK).await?;
+        let get = |name: &str| shown.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('=')).unwrap_or("");
+        let has_given_up = get("ActiveState") == "failed";
+        Ok(Self {
+            is_active: get("ActiveState") == "active",
+            has_failed: has_given_up || get("SubState").starts_with("auto-restart"),
+            restarts: get("NRestarts").parse().unwrap_or(0),
+            has_given_up,
+        })
+    }
+
+    /// Since it was last started by a command, if it is down now.
+    pub fn exits(&self) -> u32 {
+        if self.has_failed { self.restarts + 1 } else { 0 }
+    }
+}

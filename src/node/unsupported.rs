@@ -21,6 +21,14 @@ pub async fn leave() -> Result<()> {
     refuse()
 }
 
+pub async fn update() -> Result<()> {
+    refuse()
+}
+
+pub async fn revert() -> Result<()> {
+    refuse()
+}
+
 fn refuse() -> Result<()> {
     bail!("`keelson node` runs only on Linux\n  fix: run it on the cluster's machine, with a keelson built for that")
 }

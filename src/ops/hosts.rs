@@ -28,6 +28,7 @@ pub async fn machines(cluster: &Cluster, authorities: &Authorities) -> Result<Ve
 
 async fn machine(client: &reqwest::Client, group: &Group, host: &Host) -> ObservedMachine {
     ObservedMachine {
+        status: None,
         name: host.node.name.clone(),
         group: group.name.clone(),
         role: group.role,

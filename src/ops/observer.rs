@@ -10,14 +10,14 @@ use k8s_openapi::api::core::v1::Pod;
 use serde_json::Value;
 
 use super::hosts;
-use crate::config::Health;
+use crate::config::{Health, Status};
 use crate::fleet::{Fleet, Instance, Phase};
 use crate::kube::{self, endpoints};
 use crate::layout::addons::STATUS_CONFIG_MAP;
 use crate::model::Cluster;
 use crate::pki::Authorities;
 use crate::render::addons;
-use crate::state::ClusterState;
+use crate::state::{ClusterState, StatusCache};
 use crate::validate::{ExpectedGroup, ExpectedMember, Kubernetes, ObservedMachine, Snapshot, Workload};
 
 pub struct Observer {
@@ -26,6 +26,7 @@ pub struct Observer {
     authority_expires: Timestamp,
     workloads: Vec<Workload>,
     reads_api_services: bool,
+    pub(super) statuses: StatusCache,
 }
 
 impl Observer {
@@ -42,6 +43,7 @@ impl Observer {
             authorities,
             workloads: expected_workloads(cluster).context("cannot read the add-ons")?,
             reads_api_services: true,
+            statuses: StatusCache::default(),
         })
     }
 
@@ -59,7 +61,7 @@ impl Observer {
         cluster: &Cluster,
         fleet: &Fleet,
         launch_failures: &BTreeMap<String, String>,
-        health: Vec<Health>,
+        (health, statuses): (Vec<Health>, &BTreeMap<String, Status>),
         kubernetes: Result<Kubernetes, String>,
     ) -> Snapshot {
         let groups = cluster.groups.iter().map(|group| {
@@ -72,7 +74,8 @@ impl Observer {
             };
             ExpectedGroup { name: group.name.clone(), role: group.role, expected, launch_failure }
         });
-        self.snapshot(cluster, groups.collect(), fleet.live().map(machine).collect(), Some(health), kubernetes)
+        let machines = fleet.live().map(|instance| machine(instance, statuses.get(&instance.id)));
+        self.snapshot(cluster, groups.collect(), machines.collect(), Some(health), kubernetes)
     }
 
     pub(super) async fn on_hosts(&self, cluster: &Cluster) -> Result<Snapshot> {
@@ -147,7 +150,7 @@ impl Observer {
     }
 }
 
-fn machine(instance: &Instance) -> ObservedMachine {
+fn machine(instance: &Instance, status: Option<&Status>) -> ObservedMachine {
     ObservedMachine {
         name: instance.id.clone(),
         group: instance.group.clone(),
@@ -156,6 +159,7 @@ fn machine(instance: &Instance) -> ObservedMachine {
         not_running: instance.phase.not_running(),
         detached: instance.phase == Phase::Detached,
         certificates_expire: instance.certificates_expire(),
+        status: status.cloned(),
     }
 }
 

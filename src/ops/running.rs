@@ -50,9 +50,10 @@ impl Running {
     pub async fn snapshot(&self, observer: &Observer) -> Result<Snapshot> {
         let Some(clients) = &self.clients else { return observer.on_hosts(&self.cluster).await };
         let kubernetes = async { Ok(observer.kubernetes().await) };
-        let (fleet, health, kubernetes) =
-            tokio::try_join!(fleet::observe_machines(clients, &self.id), self.state.health(), kubernetes)?;
+        let statuses = observer.statuses.read(&self.state);
+        let (fleet, health, statuses, kubernetes) =
+            tokio::try_join!(fleet::observe_machines(clients, &self.id), self.state.health(), statuses, kubernetes)?;
         let launch_failures = fleet::launch_failures(clients, &fleet).await?;
-        Ok(observer.on_aws(&self.cluster, &fleet, &launch_failures, health, kubernetes))
+        Ok(observer.on_aws(&self.cluster, &fleet, &launch_failures, (health, &statuses), kubernetes))
     }
 }

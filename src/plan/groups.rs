@@ -1,7 +1,7 @@
 //! What a plan means for each instance group's machines.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -11,13 +11,13 @@ use super::names::{PRIVATE_ZONE, PUBLIC_API, role_name};
 use super::resource::{AutoScalingGroup, Variant};
 use super::wanted::launch_settings;
 use super::{BootImage, Change, FoundInstance, Inventory, Kind, Launch, Link, Situation, Wanted};
-use crate::config::{GroupConfig, Live};
+use crate::config::{self, GroupConfig, Live, Status};
 use crate::layout::tags;
-use crate::model::{Aws, Cluster, Group, Role};
+use crate::model::{Aws, Cluster, Group, Role, Strategy};
 use crate::render::Renderer;
 use crate::render::machine::{UserData, user_data};
 
-/// Only for a group whose configuration changes, or that has machines to replace or remove.
+/// Only for a group whose configuration changes, or that has machines to update or remove.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GroupChange {
@@ -27,6 +27,11 @@ pub struct GroupChange {
     pub files_diff: String,
     /// How many machines a roll will have to replace.
     pub replace: usize,
+    /// How many it will change in place, under `strategy: InPlace`, and what that restarts.
+    pub change: usize,
+    pub restarts: BTreeSet<String>,
+    /// What keeps some of those to replace from being changed in place.
+    pub needs_new_machine: Option<String>,
     /// The instances that the update itself drains and terminates.
     pub remove: Vec<String>,
 }
@@ -115,21 +120,40 @@ pub(super) fn changes(
     let mut changes = Vec::new();
     for config in configs {
         let name = config.group.as_str();
-        let is_current = |machine: &FoundInstance| machine.config_hash.as_ref() == Some(&launches[name].config_hash);
         let machines = running.remove(name).unwrap_or_default();
+        let outgoing = |hash: Option<&String>| situation.store.outgoing.get(hash?);
+        let hashes = machines.iter().map(|machine| machine.config_hash.as_ref()).unique();
+        let differences: HashMap<_, _> =
+            hashes.filter_map(|hash| Some((hash, config::Change::between(outgoing(hash)?, config)))).collect();
+        let is_current = |machine: &FoundInstance| {
+            let hash = machine.config_hash.as_ref();
+            hash == Some(&launches[name].config_hash) || differences.get(&hash).is_some_and(Option::is_none)
+        };
         let max_size = scaling_group(wanted, name).map_or(0, |scaling| scaling.max_size);
         // Under an unchanged maximum, extra machines are AWS's rebalancing, which ends by itself.
         let shrinking = inventory.shape::<AutoScalingGroup>(name).filter(|found| found.desired > max_size);
         let leaving = shrinking.map(|found| surplus(found, &machines, max_size, is_current)).unwrap_or_default();
-        let outdated = |machines: &[&FoundInstance]| machines.iter().filter(|machine| !is_current(machine)).count();
-        let mut change = GroupChange {
-            group: name.into(),
-            replace: outdated(&machines) - outdated(&leaving),
-            remove: leaving.iter().map(|machine| machine.id.clone()).collect(),
-            ..Default::default()
-        };
+        let remove = leaving.iter().map(|machine| machine.id.clone()).collect();
+        let mut change = GroupChange { group: name.into(), remove, ..Default::default() };
+        let settings = groups.get(name).map(|group| group.rolling_update).unwrap_or_default();
+        let is_in_place = settings.strategy == Strategy::InPlace && settings.drain_and_terminate != Some(false);
+        let leaving: HashSet<&String> = leaving.iter().map(|machine| &machine.id).collect();
+        for machine in machines.iter().filter(|machine| !is_current(machine) && !leaving.contains(&machine.id)) {
+            let difference = differences.get(&machine.config_hash.as_ref()).and_then(Option::as_ref);
+            match difference.filter(|_| is_in_place) {
+                Some(it) if it.needs_new_machine.is_none() && situation.store.reporting.contains(&machine.id) => {
+                    change.change += 1;
+                    change.restarts.extend(it.restarts.iter().map(ToString::to_string));
+                }
+                difference => {
+                    change.replace += 1;
+                    let obstacle = |it: &config::Change| it.needs_new_machine.clone().unwrap_or(Status::MISSING.into());
+                    change.needs_new_machine = change.needs_new_machine.or(difference.map(obstacle));
+                }
+            }
+        }
         let sample = groups.get(name).and_then(|group| cluster.nodes_of(group).pop());
-        if let (Some(old), Some(sample)) = (situation.store.outgoing.get(name), sample) {
+        if let (Some(old), Some(sample)) = (outgoing(inventory.launched_config(name)), sample) {
             change.settings = config.setting_changes(old);
             change.files_diff = config.diff_since(old, &sample)?;
         }
@@ -140,7 +164,9 @@ pub(super) fn changes(
         let remove = machines.iter().map(|machine| machine.id.clone()).sorted().collect();
         changes.push(GroupChange { group: name.into(), remove, ..Default::default() });
     }
-    changes.retain(|c| c.replace > 0 || !c.remove.is_empty() || !c.settings.is_empty() || !c.files_diff.is_empty());
+    changes.retain(|c| {
+        c.replace + c.change > 0 || !c.remove.is_empty() || !c.settings.is_empty() || !c.files_diff.is_empty()
+    });
     Ok(changes)
 }
 

@@ -70,8 +70,10 @@ pub struct StoreContents {
     pub live: Option<Live>,
     pub agent_hashes: BTreeSet<String>,
     pub config_hashes: BTreeSet<String>,
-    /// The configurations that launch templates name now, where they differ from the wanted ones. By group.
+    /// By hash, the configurations that launch templates and machines have now, where they are not the wanted ones.
     pub outgoing: BTreeMap<String, GroupConfig>,
+    /// The instances whose agents publish a status, and so take orders.
+    pub reporting: BTreeSet<String>,
 }
 
 /// The value that a preview prints and that `--yes` applies.

@@ -117,7 +117,13 @@ fn listed(name: &str, items: impl Iterator<Item = String>) -> Vec<String> {
 fn group_lines(change: &GroupChange) -> Vec<String> {
     let mut effects = Vec::new();
     if change.replace > 0 {
-        effects.push(format!("{} will need replacing", counted(change.replace, "machine")));
+        let why = change.needs_new_machine.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
+        effects.push(format!("{} will need replacing{why}", counted(change.replace, "machine")));
+    }
+    if change.change > 0 {
+        let restarts = if change.restarts.is_empty() { "nothing".into() } else { change.restarts.iter().join(", ") };
+        effects
+            .push(format!("{} will be changed in place, which restarts {restarts}", counted(change.change, "machine")));
     }
     if !change.remove.is_empty() {
         effects.push(format!("drains and terminates {}", change.remove.join(", ")));

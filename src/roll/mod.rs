@@ -13,4 +13,4 @@ pub use decide::{Action, Goal, Memory, Options, Reason, Step, Wait, next_step};
 pub use plan::{Forced, Plan, Selection};
 pub use readings::Readings;
 pub use scope::Scope;
-pub use survey::Survey;
+pub use survey::{Survey, Update, UpdateMethod};

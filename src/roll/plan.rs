@@ -1,4 +1,4 @@
-//! What a roll sets out to replace: the value that the preview prints and `--yes` carries out.
+//! What a roll sets out to do: the value that the preview prints and `--yes` carries out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,17 +10,20 @@ use super::decide::Standing;
 use super::limits::limits;
 use super::readings;
 use super::scope::Scope;
-use super::survey::Survey;
+use super::survey::{Survey, Update, UpdateMethod};
 use crate::config::Health;
 use crate::files::sha256_hex;
 use crate::fleet::{Instance, Phase};
-use crate::model::{Cluster, Group, Role};
+use crate::model::{Cluster, Group, Role, RollingUpdate, Strategy};
 
-/// The flags that choose machines.
+/// The flags that choose machines, and what is done to them.
+#[derive(Default)]
 pub struct Selection {
     pub groups: Vec<String>,
     pub roles: Vec<Role>,
     pub force: bool,
+    pub in_place: bool,
+    pub cloud_only: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -46,10 +49,37 @@ pub struct Planned {
     pub id: String,
     pub group: String,
     pub role: Role,
-    pub reasons: Vec<String>,
+    #[serde(flatten)]
+    pub update: Update,
+    #[serde(skip)]
+    pub strategy: Strategy,
 }
 
 impl Selection {
+    pub fn settings(&self, cluster: &Cluster, instance: &Instance) -> RollingUpdate {
+        let own = cluster.group(&instance.group).map(|group| group.rolling_update).unwrap_or_default();
+        RollingUpdate { strategy: if self.in_place { Strategy::InPlace } else { own.strategy }, ..own }
+    }
+
+    pub fn update(&self, cluster: &Cluster, survey: &Survey, instance: &Instance) -> Update {
+        let is_unreachable = self.cloud_only && !instance.role.serves_api();
+        let obstacle =
+            is_unreachable.then_some("a worker hears of an order through the API, which --cloudonly does without");
+        survey.update(instance, self.settings(cluster, instance), self.force.then_some("--force").or(obstacle))
+    }
+
+    /// A worker's configuration for the new version is stored only at its release, so this is a forecast.
+    fn upgrade(&self, cluster: &Cluster, survey: &Survey, instance: &Instance, update: Update) -> Update {
+        let takes_orders = survey.statuses.contains_key(&instance.id) && !self.cloud_only && !self.force;
+        let is_wanted = self.settings(cluster, instance).strategy == Strategy::InPlace;
+        let is_in_place = is_wanted && takes_orders && update.needs_new_machine.is_none();
+        let mut restarts = update.restarts;
+        restarts.extend((is_in_place && !restarts.iter().any(|name| name == "kubelet")).then(|| "kubelet".into()));
+        let method = Some(if is_in_place { UpdateMethod::InPlace } else { UpdateMethod::Replace });
+        let is_minor = instance.version.is_some_and(|version| version.minor != cluster.version.minor);
+        Update { method, restarts, drains: is_in_place && is_minor || update.drains, ..update }
+    }
+
     pub fn groups_in<'a>(&self, cluster: &'a Cluster) -> Result<Vec<&'a Group>> {
         if let Some(unknown) = self.groups.iter().find(|name| cluster.group(name).is_none()) {
             let known = cluster.groups.iter().map(|group| &group.name).join(", ");
@@ -70,13 +100,15 @@ impl Selection {
 
 impl Plan {
     pub fn retiring(ids: &[String]) -> Self {
-        Self { scope: Scope { ids: ids.iter().cloned().collect(), ..Scope::default() }, ..Self::default() }
+        let mut plan = Self::default();
+        plan.scope.ids.extend(ids.iter().cloned());
+        plan
     }
 
     pub fn new(
         cluster: &Cluster,
         groups: &[&Group],
-        force: bool,
+        selection: &Selection,
         survey: &Survey,
         health: &[Health],
         held: bool,
@@ -85,32 +117,34 @@ impl Plan {
         let selected = |instance: &&Instance| names.contains(&instance.group);
         // The same selection makes the same mark, which tells a second run that it is resuming the first.
         let mark = sha256_hex(names.iter().join(",").as_bytes())[..12].to_owned();
-        let force = force && survey.fleet.instances.iter().all(|instance| instance.forced.as_ref() != Some(&mark));
+        let force =
+            selection.force && survey.fleet.instances.iter().all(|instance| instance.forced.as_ref() != Some(&mark));
         let behind = |instance: &Instance| instance.version.filter(|&version| version < cluster.version);
         let blocks_release =
             |instance: &Instance| instance.role.serves_api() && behind(instance).is_some() && !selected(&instance);
         let releases = held && !survey.fleet.live().any(blocks_release);
 
-        let mut scope = Scope { groups: names.clone(), workers_held: held, ..Scope::default() };
+        let mut scope = Scope::default();
+        (scope.groups, scope.workers_held) = (names.clone(), held);
         let mut machines = Vec::new();
         for instance in survey.fleet.live().filter(selected) {
-            let mut reasons = survey.reasons(instance);
-            if force && reasons.is_empty() {
-                reasons.push("--force".into());
+            let (id, strategy) = (instance.id.clone(), selection.settings(cluster, instance).strategy);
+            let mut update = selection.update(cluster, survey, instance);
+            if force && update.reasons.is_empty() {
+                update = Update { reasons: vec!["--force".into()], method: Some(UpdateMethod::Replace), ..update };
             }
-            if !reasons.is_empty() {
-                scope.ids.insert(instance.id.clone());
+            if !update.reasons.is_empty() {
+                scope.ids.insert(id.clone());
+                scope.in_place.extend(update.in_place.clone().map(|change| (id.clone(), change)));
             }
             if let Some(version) = behind(instance).filter(|_| releases && instance.role == Role::Node) {
-                reasons.push(format!("kubernetesVersion: {version} -> {}, after the API servers", cluster.version));
+                update
+                    .reasons
+                    .push(format!("kubernetesVersion: {version} -> {}, after the API servers", cluster.version));
+                update = selection.upgrade(cluster, survey, instance, update);
             }
-            if !reasons.is_empty() {
-                machines.push(Planned {
-                    id: instance.id.clone(),
-                    group: instance.group.clone(),
-                    role: instance.role,
-                    reasons,
-                });
+            if !update.reasons.is_empty() {
+                machines.push(Planned { id, group: instance.group.clone(), role: instance.role, update, strategy });
             }
         }
         sort(&mut machines, survey, health);
@@ -144,16 +178,21 @@ fn warnings(cluster: &Cluster, groups: &[&Group], machines: &[Planned], survey: 
             warnings.push(format!("{name} is not fully built; run `keelson update cluster --yes`"));
             continue;
         };
-        if machines.iter().all(|machine| &machine.group != name) {
+        let own = || machines.iter().filter(|machine| &machine.group == name).map(|machine| &machine.update);
+        let replaces = own().any(|update| update.method == Some(UpdateMethod::Replace));
+        if !replaces && own().all(|update| update.restarts.iter().all(|name| name != "kube-apiserver")) {
             continue;
         }
         let limits = limits(group.role, group.rolling_update, found.desired);
+        let limits = if replaces { limits } else { limits.in_place() };
         if !limits.terminate {
             warnings.push(format!("{name} has drainAndTerminate: false, so its outdated machines will stay"));
         } else if group.role == Role::Master && cluster.groups_of(Role::Master).count() == 1 {
-            warnings.push(format!(
-                "{name} is the sole Master: expect downtime of the API until its replacement has booted"
-            ));
+            let end = if replaces { "its replacement has booted" } else { "its API server has restarted" };
+            warnings.push(format!("{name} is the sole Master: expect downtime of the API until {end}"));
+        } else if group.role == Role::ApiServer && !replaces && found.desired == 1 {
+            warnings
+                .push(format!("{name} has one API server, which is down while it restarts; replacing it avoids that"));
         } else if group.role == Role::ApiServer && limits.unavailable >= found.desired {
             warnings.push(format!(
                 "{name} may have all its API servers down at once; raise maxSurge or lower maxUnavailable"

@@ -7,8 +7,10 @@ use jiff::Timestamp;
 
 use super::limits::limits;
 use super::scope::Scope;
-use super::world::{Api, Group, JUST_WRITTEN, Machine, MemberId, MemberReport, Node, Problem, Report, Targets, World};
-use crate::config::Health;
+use super::world::{
+    self, Answer, Api, Group, JUST_WRITTEN, Machine, MemberId, MemberReport, Node, Problem, Report, Targets, World,
+};
+use crate::config::{Fault, Health, Order, Status};
 use crate::fleet::{Fleet, Growth, Instance, Phase, TargetState};
 use crate::model::{Cluster, Role};
 use crate::validate::{Check, Failure};
@@ -20,6 +22,9 @@ pub struct Readings<'a> {
     pub scope: &'a Scope,
     pub fleet: &'a Fleet,
     pub health: &'a [Health],
+    /// By instance, as `statuses`.
+    pub orders: &'a BTreeMap<String, Order>,
+    pub statuses: &'a BTreeMap<String, Status>,
     /// By target group, then by instance.
     pub targets: HashMap<String, HashMap<String, TargetState>>,
     pub launch_failures: BTreeMap<String, String>,
@@ -102,8 +107,12 @@ impl Readings<'_> {
         let alone = |targets: &&HashMap<String, TargetState>| {
             targets.iter().filter(|(_, state)| **state == TargetState::Healthy).map(|(id, _)| id).eq([&instance.id])
         };
+        let status = self.statuses.get(&instance.id);
         Machine {
             id: instance.id.clone(),
+            method: self.scope.method(instance),
+            order: self.orders.get(&instance.id).map(|found| order(found, status)),
+            fault: status.and_then(Status::fatal_fault).map(Fault::in_full),
             phase: instance.phase,
             growth: instance.growth,
             outdated: self.scope.covers(instance),
@@ -126,6 +135,10 @@ impl Readings<'_> {
         if let Some(state) = instance.phase.not_running() {
             return about(&format!("the instance is {state}"));
         }
+        let fatal = self.statuses.get(&instance.id).and_then(Status::fatal_fault);
+        if let Some(fault) = fatal.filter(|_| self.api != Api::Observed) {
+            return about(&fault.to_string());
+        }
         if matches!(self.api, Api::Unreachable(_)) && instance.role.runs_kubelet() {
             return about("the API cannot say how its node is");
         }
@@ -142,6 +155,16 @@ impl Readings<'_> {
         }
         None
     }
+}
+
+fn order(order: &Order, status: Option<&Status>) -> world::Order {
+    let answer = status.and_then(|status| status.answer_to(order)).map(|change| Answer {
+        stage: change.stage,
+        step: change.step.clone(),
+        stamp: change.time.as_nanosecond(),
+        failure: change.failure.as_ref().map(Fault::in_full),
+    });
+    world::Order { may_switch: order.may_switch, answer }
 }
 
 fn targets(states: &[Option<TargetState>]) -> Targets {

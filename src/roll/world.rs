@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::config::Stage;
 use crate::fleet::{Growth, Phase};
 use crate::model::Role;
 
@@ -23,7 +24,6 @@ impl World {
         self.groups.iter_mut().flat_map(|group| &mut group.machines).find(|machine| machine.id == id)?.node.as_mut()
     }
 
-    #[cfg(test)]
     pub fn machine(&self, id: &str) -> Option<&Machine> {
         self.groups.iter().flat_map(|group| &group.machines).find(|machine| machine.id == id)
     }
@@ -77,6 +77,11 @@ impl Limits {
     pub fn at_once(self) -> usize {
         (self.surge + self.unavailable).max(1)
     }
+
+    /// A change in place launches nothing, so one machine at least must be spared for it.
+    pub fn in_place(self) -> Self {
+        Self { surge: 0, unavailable: self.unavailable.max(1), ..self }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -84,8 +89,13 @@ pub struct Machine {
     pub id: String,
     pub phase: Phase,
     pub growth: Growth,
-    /// The roll is to remove this machine.
+    /// The roll is to replace or change this machine.
     pub outdated: bool,
+    pub method: Method,
+    /// The order that stands for it, from this roll or an earlier one.
+    pub order: Option<Order>,
+    /// Why it will never serve, in its programs' own words.
+    pub fault: Option<String>,
     /// It runs an older Kubernetes version than the spec's.
     pub old_version: bool,
     /// Why it does not serve, if it does not.
@@ -96,7 +106,42 @@ pub struct Machine {
     pub node: Option<Node>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Replace,
+    InPlace { drains: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Order {
+    pub may_switch: bool,
+    pub answer: Option<Answer>,
+}
+
+/// How far a machine says that it has got with its order.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub stage: Stage,
+    pub step: String,
+    /// Changes every few seconds while it works.
+    pub stamp: i128,
+    pub failure: Option<String>,
+}
+
 impl Machine {
+    pub fn is_replaced(&self) -> bool {
+        self.method == Method::Replace
+    }
+
+    pub fn is_drained(&self) -> bool {
+        self.method != Method::InPlace { drains: false }
+    }
+
+    /// Its fault, if it does not serve.
+    pub fn failed_for_good(&self) -> Option<&str> {
+        self.unready.as_ref().and(self.fault.as_deref())
+    }
+
     /// Its replacement has been asked for already.
     pub fn surged(&self) -> bool {
         self.phase == Phase::Detached || self.growth != Growth::None
@@ -134,8 +179,16 @@ pub struct Node {
     pub tainted: bool,
     pub cordoned: bool,
     pub cordoned_by_roll: bool,
+    /// A roll has told its agent to look for an order.
+    pub called: bool,
     /// The pods that a drain must move. Listed only while the node is cordoned.
     pub pods: Option<Vec<Pod>>,
+}
+
+impl Node {
+    pub fn is_marked(&self) -> bool {
+        self.tainted || self.cordoned_by_roll || self.called
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -38,6 +38,11 @@ impl Contents {
         self.keys.iter().filter(|key| is_wanted(key)).cloned().collect()
     }
 
+    /// Those that have published a status.
+    pub fn reporting_instances(&self) -> BTreeSet<String> {
+        self.below(keys::STATUS).filter_map(keys::instance_of).map(Into::into).collect()
+    }
+
     fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
         self.keys.iter().filter_map(move |key| key.strip_prefix(folder))
     }

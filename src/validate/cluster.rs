@@ -87,6 +87,9 @@ fn runs(kubernetes: &Kubernetes, static_pod: &str, machine: &ObservedMachine) ->
 }
 
 pub fn stale_endpoints(snapshot: &Snapshot, kubernetes: &Kubernetes) -> Vec<Failure> {
+    let is_serving = |machine: &&ObservedMachine| {
+        machine.has_just_started("kube-apiserver", snapshot.now) || !has_stopped(kubernetes, machine)
+    };
     let stale = |&address: &IpAddr| {
         let servers = snapshot.machines.iter().filter(|machine| machine.role.serves_api());
         let owners: Vec<&ObservedMachine> =
@@ -99,7 +102,7 @@ pub fn stale_endpoints(snapshot: &Snapshot, kubernetes: &Kubernetes) -> Vec<Fail
                 Check::Endpoint,
                 format!("{problem}; no running machine has that address, and its lease should lapse within 30 s"),
             )),
-            Some(_) if owners.iter().any(|machine| !has_stopped(kubernetes, machine)) => None,
+            Some(_) if owners.iter().any(is_serving) => None,
             Some(machine) => Some(Failure::of_machine(Check::Endpoint, machine, &problem)),
         }
     };

@@ -4,12 +4,25 @@ use k8s_openapi::api::core::v1::{ContainerStatus, Node, NodeCondition, Pod};
 
 use super::snapshot::{Kubernetes, ObservedMachine, Snapshot};
 use super::{Check, Failure};
+use crate::config::Status;
 use crate::layout::addons::ROUTES_TAINT;
 use crate::model::Role;
 use crate::objects::{condition, has_finished, has_taint, is_ready};
 
 pub fn failures(snapshot: &Snapshot) -> Vec<Failure> {
-    snapshot.machines.iter().flat_map(|machine| failures_of(snapshot, machine)).collect()
+    snapshot.machines.iter().flat_map(|machine| explained(machine, failures_of(snapshot, machine))).collect()
+}
+
+/// The machine's own account is nearer the cause than what the API sees of it, and needs no API.
+fn explained(machine: &ObservedMachine, failures: Vec<Failure>) -> Vec<Failure> {
+    let Some(status) = machine.status.as_ref().filter(|_| machine.not_running.is_none()) else { return failures };
+    let Some(trouble) = status.trouble() else { return failures };
+    let Some(first) = failures.first().filter(|failure| failure.check == Check::Machine) else { return failures };
+    let message = match status.fatal_fault() {
+        Some(_) => Failure::of_machine(Check::Machine, machine, &trouble).message,
+        None => format!("{}; {trouble}", first.message.split("; ").next().unwrap_or_default()),
+    };
+    vec![Failure { message, ..first.clone() }]
 }
 
 /// Gives only the first broken layer, since all that stands on it fails too.
@@ -20,7 +33,8 @@ fn failures_of(snapshot: &Snapshot, machine: &ObservedMachine) -> Vec<Failure> {
         return all(Check::Machine, vec![format!("the instance is {state}")]);
     }
     let Some(kubernetes) = snapshot.kubernetes.as_ref().ok().filter(|_| machine.role.runs_kubelet()) else {
-        return Vec::new();
+        let fault = machine.status.as_ref().and_then(Status::main_fault).filter(|_| machine.role.serves_api());
+        return all(Check::Machine, fault.map(|_| "it does not serve".into()).into_iter().collect());
     };
     let Some(node) = kubernetes.nodes.get(&machine.name) else {
         let advice = match snapshot.health {
@@ -36,7 +50,11 @@ fn failures_of(snapshot: &Snapshot, machine: &ObservedMachine) -> Vec<Failure> {
     if !essential.is_empty() {
         return all(Check::Machine, essential);
     }
-    let critical = kubernetes.pods_on(&machine.name).iter().filter(|pod| is_critical(pod));
+    let is_starting = |pod: &Pod| {
+        let own = pod.metadata.name.as_ref().and_then(|name| name.strip_suffix(&format!("-{}", machine.name)));
+        own.is_some_and(|name| machine.has_just_started(name, snapshot.now))
+    };
+    let critical = kubernetes.pods_on(&machine.name).iter().filter(|pod| is_critical(pod) && !is_starting(pod));
     all(Check::System, critical.filter_map(pod_problem).collect())
 }
 
@@ -72,6 +90,7 @@ fn essential_problems(snapshot: &Snapshot, kubernetes: &Kubernetes, machine: &Ob
         .iter()
         .filter(|member| snapshot.machine_of(member).is_some_and(|own| own.name == machine.name));
     names.extend(members.map(|member| member.cluster.pod_name()));
+    names.retain(|name| !machine.has_just_started(name, snapshot.now));
     let problem = |name: &str| match kubernetes.static_pod(name, &machine.name) {
         Some(pod) => pod_problem(pod),
         None => Some(format!("{name} has not started; if this lasts, read `journalctl -u kubelet` there")),

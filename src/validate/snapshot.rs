@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Node, Pod};
 use serde_json::Value;
 
-use crate::config::Health;
+use crate::config::{Health, Status};
 use crate::model::{EtcdKind, PodNetworkAccess, Role};
 
 pub struct Snapshot {
@@ -48,6 +48,8 @@ pub struct ObservedMachine {
     /// It has left its group and will be removed, so it does not count towards the group's size.
     pub detached: bool,
     pub certificates_expire: Option<Timestamp>,
+    /// What it says of itself. Hosts say nothing.
+    pub status: Option<Status>,
 }
 
 pub struct Kubernetes {
@@ -99,6 +101,12 @@ impl Snapshot {
         };
         let candidates = self.machines.iter().filter(|machine| machine.group == member.group);
         candidates.max_by_key(|machine| health.iter().any(|report| report.instance == machine.name))
+    }
+}
+
+impl ObservedMachine {
+    pub fn has_just_started(&self, static_pod: &str, now: Timestamp) -> bool {
+        self.status.as_ref().is_some_and(|status| status.just_started(now).iter().any(|name| name == static_pod))
     }
 }
 

@@ -48,6 +48,7 @@ fn healthy() -> Snapshot {
         unreachable_peers: vec![],
     };
     let machine = |(name, group, role, address): (&str, &str, Role, &str)| ObservedMachine {
+        status: None,
         name: name.into(),
         group: group.into(),
         role,

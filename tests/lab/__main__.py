@@ -12,11 +12,12 @@ from types import ModuleType
 
 from lab import diagnosis, enclosure, places, scenarios
 from lab.harness import Lab
-from lab.steps import Failure, Fatal, raise_failures, say
+from lab.steps import Failure, Fatal, raise_failures, say, step_name
 
 HOLD_SECONDS = 600
 EXAMPLES = """examples:
   scripts/lab boot --hold
+  scripts/lab in-place scheduler etcd
   scripts/lab exec kubectl get nodes
   scripts/lab exec on master-a journalctl -u keelson-agent
   scripts/lab stop"""
@@ -28,6 +29,7 @@ def parse() -> argparse.Namespace:
     for module in pkgutil.iter_modules(scenarios.__path__):
         name = module.name.replace("_", "-")
         scenario = commands.add_parser(name, help=summary(module.name))
+        scenario.add_argument("steps", nargs="*", metavar="STEP", help="only these, if the scenario has named steps")
         scenario.add_argument("--hold", action="store_true", help=f"stay up for {HOLD_SECONDS} s, passed or failed")
         scenario.add_argument("--no-iam", action="store_true", help="let moto accept every request")
         scenario.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
@@ -51,12 +53,12 @@ def load(scenario: str) -> ModuleType:
 def play(options: argparse.Namespace) -> int:
     if os.getppid() != 1 or len(socket.if_nameindex()) != 1:
         raise Fatal("--inside is for the lab's own namespaces")
-    lab = Lab(places.RUNS / options.command, enforce_iam=not options.no_iam)
+    lab = Lab(places.RUNS / options.command, enforce_iam=not options.no_iam, steps=options.steps)
     code = 1
     try:
         load(options.command).run(lab)
         raise_failures()
-        say(f"PASSED: {options.command} ({diagnosis.usage(lab)})")
+        say(f"PASSED: {' '.join([options.command, *options.steps])} ({diagnosis.usage(lab)})")
         code = 0
     except (Exception, KeyboardInterrupt) as error:
         say(f"FAILED: {error if isinstance(error, Failure | Fatal) else traceback.format_exc()}")
@@ -76,8 +78,11 @@ def main() -> int:
         return enclosure.stop(options.lab)
     if options.inside:
         return play(options)
-    versions = load(options.command).VERSIONS
-    return enclosure.enclose(places.RUNS / options.command, versions, [*sys.argv[1:], "--inside"])
+    scenario = load(options.command)
+    known = [step_name(step) for step in getattr(scenario, "STEPS", [])]
+    if unknown := [name for name in options.steps if name not in known]:
+        raise Fatal(f"{options.command} has no step {unknown[0]}; it has {', '.join(known) or 'none'}")
+    return enclosure.enclose(places.RUNS / options.command, scenario.VERSIONS, [*sys.argv[1:], "--inside"])
 
 
 if __name__ == "__main__":

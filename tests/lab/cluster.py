@@ -1,11 +1,13 @@
 """A cluster on the lab's AWS, handled as its operator would: through keelson's commands."""
 
 import json
+from collections import defaultdict
 
+from lab import programs
 from lab.aws.instances import InstanceMachine
 from lab.harness import Command, Lab
 from lab.kube import Object
-from lab.steps import expect_equal, poll, say, wait
+from lab.steps import expect, expect_equal, poll, say, wait
 
 API_ROLES = ("Master", "APIServer")
 ROLL_TIMEOUT = 1200
@@ -16,7 +18,7 @@ class Cluster:
         """Creates the cluster, and waits until it validates."""
         self.lab = lab
         self.documents = documents
-        self.cloud = lab.start_aws()
+        self.cloud = lab.cloud or lab.start_aws()
         self.file = lab.write_spec(documents)
         lab.keelson("create", "-f", self.file)
         lab.keelson("update", "cluster", "--yes")
@@ -30,9 +32,9 @@ class Cluster:
         spec: Object = (named if name else self.documents)[0]["spec"]
         return spec
 
-    def update(self) -> None:
+    def update(self, *options: str) -> None:
         self.lab.keelson("replace", "-f", self.lab.write_spec(self.documents))
-        self.lab.keelson("update", "cluster", "--yes")
+        self.lab.keelson("update", "cluster", "--yes", *options)
 
     def validate(self) -> None:
         self.lab.validate()
@@ -51,8 +53,11 @@ class Cluster:
         say(f"rolling-update cluster --yes {' '.join(options)}")
         return self.lab.start_keelson("rolling-update", "cluster", "--yes", "-o", "json", *options)
 
-    def roll(self, *options: str) -> None:
-        self.start_roll(*options).finish(timeout=ROLL_TIMEOUT)
+    def roll(self, *options: str) -> dict[str, set[str]]:
+        """Returns `instances_by_event`."""
+        roll = self.start_roll(*options)
+        roll.finish(timeout=ROLL_TIMEOUT)
+        return instances_by_event(roll)
 
     def delete(self) -> None:
         self.lab.keelson("delete", "cluster", "--yes")
@@ -76,6 +81,11 @@ class Cluster:
 
         wait(f"the kubernetes Service has the {len(live)} live API servers, and no other", are_live, 60)
 
+    def expect_flag(self, program: str, flag: str) -> None:
+        """The program runs with it on every Master."""
+        for master in self.machines("Master"):
+            expect(flag in programs.running(master).get(program, []), f"no {program} has {flag} on {master.name}")
+
     def expect_no_trace_of_a_roll(self) -> None:
         """No instance is outdated or left over, and no Node is stale, cordoned or marked."""
         expect_equal("instances that need an update", self.outdated(), set())
@@ -88,3 +98,12 @@ class Cluster:
 def events(roll: Command) -> list[Object]:
     """What a roll has reported so far."""
     return [json.loads(line) for line in roll.stdout.read_text().splitlines(keepends=True) if line.endswith("\n")]
+
+
+def instances_by_event(roll: Command) -> dict[str, set[str]]:
+    """An event that the roll has not reported has none."""
+    found = defaultdict(set)
+    for event in events(roll):
+        if instance := event.get("instance"):
+            found[event["event"]].add(instance)
+    return found

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Interface
 from pathlib import Path
@@ -16,12 +17,13 @@ from lab import cgroups, machine, mirror, places, web
 from lab.kube import Api, Object
 from lab.machine import Machine, Site
 from lab.registry import Registry
-from lab.steps import Failure, Fatal, Result, in_background, poll, run, say
+from lab.steps import Failure, Fatal, Result, T, in_background, poll, run, say, step_name
 
 if TYPE_CHECKING:
     from lab.aws.cloud import Cloud
 
 RACK = "rack"
+BUNDLE = "/root/bundle"
 
 
 class Command:
@@ -38,17 +40,17 @@ class Command:
             poll("it ends", lambda: self.process.poll() is not None, timeout, 0.05)
         except Failure:
             self.process.kill()
-            raise Failure(f"`{self.title}` took over {timeout:.0f} s:\n{self._last_words()}") from None
+            raise Failure(f"`{self.title}` took over {timeout:.0f} s:\n{self.last_words()}") from None
         if check and self.process.returncode != 0:
-            raise Failure(f"`{self.title}` exited {self.process.returncode}:\n{self._last_words()}")
+            raise Failure(f"`{self.title}` exited {self.process.returncode}:\n{self.last_words()}")
         return Result(self.process.returncode, self.stdout.read_text(), self.stderr.read_text())
 
-    def _last_words(self) -> str:
+    def last_words(self) -> str:
         return "\n".join(line for file in (self.stdout, self.stderr) for line in file.read_text().splitlines()[-25:])
 
 
 class Lab:
-    def __init__(self, folder: Path, enforce_iam: bool) -> None:
+    def __init__(self, folder: Path, enforce_iam: bool, steps: list[str]) -> None:
         self.folder = folder
         """Kept after the run: logs, specs and each command's output."""
         self.scratch = folder / "scratch"
@@ -58,6 +60,7 @@ class Lab:
         self.cloud: Cloud | None = None
         self.site = Site(self.scratch / "machines", folder / "machines", [group.parent for group in cgroups.own()])
         self._enforce_iam = enforce_iam
+        self._steps = steps
         self._api: Api | None = None
         self._commands = 0
         self._make_folders()
@@ -110,6 +113,15 @@ class Lab:
         exports = (f"export {name}={shlex.quote(value)}\n" for name, value in os.environ.items())
         (self.folder / "environment").write_text("".join(exports))
 
+    def chosen(self, steps: Sequence[Callable[[T], None]]) -> list[Callable[[T], None]]:
+        """Those that the command line names, or all if it names none."""
+        return [step for step in steps if not self._steps or step_name(step) in self._steps]
+
+    def take_steps(self, steps: Sequence[Callable[[T], None]], subject: T) -> None:
+        for step in self.chosen(steps):
+            say(f"--- {step_name(step)}")
+            step(subject)
+
     def start_aws(self) -> "Cloud":
         """From now on, each instance in moto boots as a machine. The state store is a bucket."""
         from lab.aws.cloud import Cloud  # moto takes seconds to load
@@ -157,18 +169,19 @@ class Lab:
         for name in names:
             bundle = self.scratch / f"{name}.bundle"
             self.keelson("export", "node", name, "--out", bundle)
-            self.hosts[name].copy_in(bundle, "/root/bundle")
+            self.hosts[name].copy_in(bundle, BUNDLE)
 
     def bootstrap(self, *names: str) -> None:
         """Each host installs the bundle that it was sent last, all at once."""
 
-        def bootstrap(name: str) -> None:
-            self.hosts[name].copy_in(self.binary, "/root/keelson")
-            self.hosts[name].run("/root/keelson", "node", "bootstrap", "--bundle", "/root/bundle", timeout=400)
-
         with ThreadPoolExecutor(len(names)) as pool:
-            list(pool.map(bootstrap, names))
+            list(pool.map(self.run_bootstrap, names))
         say(f"bundles are installed on {', '.join(names)}")
+
+    def run_bootstrap(self, name: str, check: bool = True) -> Result:
+        host = self.hosts[name]
+        host.copy_in(self.binary, "/root/keelson")
+        return host.run("/root/keelson", "node", "bootstrap", "--bundle", BUNDLE, check=check, timeout=400)
 
     def validate(self, patience: str = "4m") -> None:
         self.keelson("validate", "cluster", "--wait", patience)
@@ -182,7 +195,7 @@ class Lab:
         if first and (cloud := self.cloud):
             from lab.aws import controller
 
-            in_background("cloud controller", lambda: controller.run_forever(cloud, api))
+            in_background("cloud controller", lambda: controller.run_forever(cloud, lambda: self.api))
         return api
 
     @property

@@ -60,6 +60,13 @@ class Api:
     def get(self, path: str) -> Object:
         return self.request("GET", path)
 
+    def answers(self) -> bool:
+        """Whether the API serves a read from etcd."""
+        try:
+            return bool(self.get("/api/v1/namespaces/default"))
+        except Failure:
+            return False
+
     def items(self, path: str) -> list[Object]:
         return list(self.get(path)["items"])
 

@@ -37,6 +37,11 @@ def say(message: str) -> None:
     print(f"{time.strftime('%H:%M:%S')} {time.monotonic() - _START:4.0f}s  {message}", flush=True)
 
 
+def step_name(step: Callable[..., None]) -> str:
+    """How the command line names a function in a scenario's `STEPS`."""
+    return step.__name__.strip("_").replace("_", "-")
+
+
 def expect(condition: object, otherwise: str) -> None:
     if not condition:
         raise Failure(otherwise)

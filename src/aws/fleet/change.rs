@@ -3,8 +3,10 @@
 use anyhow::Result;
 use aws_config::retry::RetryConfig;
 use aws_sdk_ec2::types::Tag;
+use jiff::Timestamp;
 
 use crate::aws::clients::Clients;
+use crate::config::Order;
 use crate::fleet::{Instance, Phase, ScalingGroup};
 use crate::layout::tags;
 use crate::sdk::error::Call;
@@ -83,6 +85,17 @@ pub async fn restore_maximum(clients: &Clients, group: &ScalingGroup, wanted: us
 /// For a call that must not be repeated blindly after a lost reply. The roll looks at the instance first.
 fn once() -> aws_sdk_autoscaling::config::Builder {
     aws_sdk_autoscaling::Config::builder().retry_config(RetryConfig::disabled())
+}
+
+/// Tags an instance with what it runs after a change in place.
+pub async fn retag(clients: &Clients, id: &str, order: &Order, finished: Timestamp) -> Result<()> {
+    let values = [
+        (tags::KUBERNETES_VERSION, order.version.map(|version| version.to_string())),
+        (tags::CERTIFICATES_ISSUED, order.renew_certificates.then(|| format!("{finished:.0}"))),
+        (tags::CONFIG_HASH, Some(order.config.clone())),
+    ];
+    let tags = values.into_iter().filter_map(|(key, value)| Some(Tag::builder().key(key).value(value?).build()));
+    clients.ec2.create_tags().resources(id).set_tags(Some(tags.collect())).send().await.call("tag instances").map(drop)
 }
 
 async fn mark(clients: &Clients, ids: &[String], key: &str, value: &str) -> Result<()> {

@@ -4,6 +4,6 @@ mod change;
 mod observe;
 mod targets;
 
-pub use change::{detach, force, grow, restore_maximum, terminate};
+pub use change::{detach, force, grow, restore_maximum, retag, terminate};
 pub use observe::{launch_failures, observe, observe_machines};
 pub use targets::{deregister, register, target_states};

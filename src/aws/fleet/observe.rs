@@ -120,7 +120,8 @@ fn read_instance(found: &Listed, lifecycles: &HashMap<&str, &LifecycleState>) ->
         group: found.group()?,
         role: found.role()?,
         address: found.address(),
-        launched: Timestamp::from_second(found.launch_time()?.secs()).ok()?,
+        certificates_issued: (found.tag(tags::CERTIFICATES_ISSUED).and_then(|time| time.parse().ok()))
+            .or(Timestamp::from_second(found.launch_time()?.secs()).ok())?,
         config_hash: found.config_hash(),
         version: found.version(),
         phase: phase(found.state_name()?, lifecycles.get(id).copied(), let_go)?,

@@ -1,78 +1,97 @@
 //! The bootstrap of an EC2 instance, which gets its certificates and its etcd volumes by itself.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use jiff::Timestamp;
+use tokio::time::{Instant, sleep, timeout};
 
-use super::installed::all_exist;
-use super::{Run, packages};
-use crate::config::{GroupConfig, MachineConfig, Source};
-use crate::files::File;
-use crate::layout::paths;
+use crate::config::{GroupConfig, MachineConfig, Source, Status};
+use crate::files::{self, File};
 use crate::location::Location;
-use crate::model::Role;
 use crate::node::cloud::{self, Instance};
+use crate::node::credentials;
 use crate::node::etcd::Flags;
+use crate::node::install::Install;
+use crate::node::programs::Secrets;
+use crate::node::progress::Progress;
+use crate::node::status::Publisher;
 use crate::node::volume::Takeover;
-use crate::node::{BOOT_TIMEOUT, issuer};
-use crate::pki;
 use crate::state::ClusterState;
-use crate::wait::Wait;
+use crate::wait;
+
+/// One line for each failed run since the boot. systemd starts the bootstrap again after each.
+const FAILURES: &str = "/run/keelson-bootstrap.failures";
+const RUNS_OF_A_PERMANENT_FAILURE: usize = 3;
+const REPORT_PERIOD: Duration = Duration::from_secs(3);
 
 pub async fn instance(config: GroupConfig, store: Location) -> Result<()> {
-    let instance = Instance::this().await?;
+    let (start, instance) = (Instant::now(), Instance::this().await?);
     let state = cloud::state(&store, &config.cluster_name).await?;
     let source = Source::Aws { region: instance.region.clone(), store };
-    let mut run = Run::begin(MachineConfig { node: instance.node.clone(), source, config })?;
-    if run.machine.config.role.runs_kubelet() {
-        let flag = format!("KUBELET_CLOUD_ARGS=--provider-id=aws:///{}/{}\n", instance.zone, instance.node.name);
-        run.files.push(File::new(paths::KUBELET_CLOUD_ENV, flag));
-    }
+    let machine = MachineConfig { node: instance.node.clone(), source, config };
 
+    let (secrets, mut publisher) = (Secrets::of(&machine), Publisher::new(&state, &instance.region));
+    let mut status = Status { bootstrap: Some("installing".into()), ..Status::default() };
+    let report = async {
+        loop {
+            sleep(REPORT_PERIOD).await;
+            status.bootstrap = Some(secrets.hide(&wait::pending().unwrap_or("installing".into())));
+            publisher.publish(&status).await;
+        }
+    };
+    let outcome = tokio::select! {
+        outcome = Box::pin(install(machine, &state, &instance)) => outcome,
+        never = report => never,
+    };
+    match &outcome {
+        Ok(()) => tracing::info!("the bootstrap is done after {:.1?}", start.elapsed()),
+        Err(error) => {
+            let mut fault = secrets.fault_of(error);
+            fault.permanent = count_failure(&fault.summary)? >= RUNS_OF_A_PERMANENT_FAILURE;
+            status.faults.push(fault);
+            _ = timeout(REPORT_PERIOD * 10, publisher.publish(&status)).await;
+        }
+    }
+    outcome
+}
+
+/// How many runs in a row have ended so.
+fn count_failure(summary: &str) -> Result<usize> {
+    let failures = std::fs::read_to_string(FAILURES).unwrap_or_default() + summary + "\n";
+    files::write_atomically(Path::new(FAILURES), failures.as_bytes(), files::PRIVATE)?;
+    Ok(failures.lines().rev().take_while(|line| *line == summary).count())
+}
+
+async fn install(machine: MachineConfig, state: &ClusterState, instance: &Instance) -> Result<()> {
+    let progress = Progress::default();
+    let mut install = Install::begin(machine, &progress).await?;
+    install.files.extend(instance.kubelet_flags(install.machine.config.role));
     let packages_then_volumes = async {
-        packages::install(run.machine.config.role, &run.machine.config.agent).await?;
-        take_over_members(&run, &state, &instance).await
+        install.packages().await?;
+        take_over_members(&install.machine.config, &install.files, state, instance).await
     };
     let (downloads, credentials, ()) = tokio::try_join!(
-        Box::pin(run.download()),
-        Box::pin(credentials(&run, &state, &instance)),
+        Box::pin(install.download()),
+        Box::pin(credentials::get(&install, state, &instance.region, false)),
         Box::pin(packages_then_volumes),
     )?;
-    run.finish(downloads, credentials).await
+    install.stage(downloads, credentials, Vec::new())?.switch().await
 }
 
-async fn credentials(run: &Run, state: &ClusterState, instance: &Instance) -> Result<Vec<File>> {
-    let (config, kept) = (&run.machine.config, &run.installed.credentials);
-    if !kept.is_empty() && all_exist(kept) {
-        return kept.iter().map(|path| read(path)).collect();
-    }
-    match &config.agent.issuer {
-        Some(host) => issuer::request(state, config, &instance.node, &instance.region, host).await,
-        None if config.role == Role::Master => {
-            let authorities =
-                Wait::new("the cluster's authorities", BOOT_TIMEOUT).retry(|| state.authorities()).await?;
-            pki::issue_all(&authorities, &config.certificates, &instance.node, Timestamp::now())
-        }
-        None => Ok(Vec::new()),
-    }
-}
-
-fn read(path: &str) -> Result<File> {
-    let mode = fs::metadata(path)?.permissions().mode() & 0o777;
-    Ok(File { path: path.into(), content: fs::read(path)?, mode })
-}
-
-async fn take_over_members(run: &Run, state: &ClusterState, instance: &Instance) -> Result<()> {
-    let config = &run.machine.config;
+async fn take_over_members(
+    config: &GroupConfig,
+    files: &[File],
+    state: &ClusterState,
+    instance: &Instance,
+) -> Result<()> {
     if config.agent.volumes().next().is_none() {
         return Ok(());
     }
     let clients = &cloud::clients(&instance.region).await?;
     let takeovers = config.agent.volumes().map(async |(cluster, volume)| {
-        let flags = Flags::new(cluster, &run.files)?;
+        let flags = Flags::new(cluster, files)?;
         Takeover { clients, state, cluster_id: &config.cluster_id, instance, cluster, volume, flags }.run().await
     });
     try_join_all(takeovers).await.map(drop)

@@ -34,11 +34,10 @@ pub fn check(root: &Path, files: &[File], installed: &BTreeSet<String>) -> Resul
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::node::bootstrap::disk;
 
     fn host(path: &str, content: &str) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();
-        disk::write(root.path(), &[&File::new(path, content)]).unwrap();
+        crate::files::write_atomically(&root.path().join(&path[1..]), content.as_bytes(), 0o644).unwrap();
         root
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use url::Url;
@@ -11,6 +12,7 @@ use crate::etcd::Client;
 use crate::files::File;
 use crate::layout::pki;
 use crate::model::EtcdKind;
+use crate::wait::Wait;
 use crate::{layout, yaml};
 
 /// The member's final flags, after the user's changes and patches.
@@ -67,6 +69,12 @@ impl Flags {
         let read = |path: &str| fs::read(path).with_context(|| format!("cannot read {path}"));
         let identity = [read(pki::API_ETCD_CLIENT.cert)?, read(pki::API_ETCD_CLIENT.key)?].concat();
         Client::new(self.client_url()?, &read(pki::ETCD_CA_CERT)?, &identity)
+    }
+
+    /// A member needs some seconds to answer after a boot.
+    pub async fn cluster_version(&self) -> Result<String> {
+        let client = self.client()?;
+        Wait::new("etcd's version", Duration::from_secs(20)).retry(|| client.cluster_version()).await
     }
 
     fn client_url(&self) -> Result<String> {

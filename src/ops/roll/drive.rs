@@ -8,17 +8,17 @@ use tokio::time::{Instant, sleep};
 
 use super::observe::{Observation, observe};
 use super::perform::Performer;
-use super::progress::{Output, Progress};
+use super::progress::{Output, Progress, Summary};
 use super::request::{Declined, Roll};
 use crate::aws::clients::Clients;
 use crate::aws::fleet;
 use crate::interrupt::{Interrupted, Watch};
 use crate::model::Cluster;
 use crate::ops::Observer;
-use crate::roll::world::Api;
-use crate::roll::{Action, Goal, Memory, Options, Plan, Scope, Step, next_step};
+use crate::roll::world::{Api, Machine, Node};
+use crate::roll::{Action, Goal, Memory, Options, Plan, Scope, Selection, Step, next_step};
 use crate::sdk::error::AwsError;
-use crate::state::ClusterState;
+use crate::state::{ClusterState, StatusCache};
 use crate::ui::Ui;
 use crate::wait::{Seen, Wait};
 
@@ -43,7 +43,7 @@ pub async fn retire(
         cluster,
         cluster_id: &state.spec().await?.id,
         options: Options { goal: Goal::Retire, ..Options::default() },
-        cloud_only,
+        selection: &Selection { cloud_only, ..Selection::default() },
         output: Output::Text,
         ui,
     };
@@ -51,8 +51,8 @@ pub async fn retire(
 }
 
 impl Roll<'_> {
-    /// Returns the number of machines that it removed. The caller holds the lock.
-    pub async fn run(&self, plan: &Plan) -> Result<usize> {
+    /// The caller holds the lock.
+    pub async fn run(&self, plan: &Plan) -> Result<Summary> {
         let mut watch = Watch::start()?;
         let scope = plan.scope.clone();
         let observer = self.observer(&scope).await?;
@@ -63,7 +63,8 @@ impl Roll<'_> {
             grown: BTreeSet::new(),
             observer: observer.as_ref(),
             memory: Memory::default(),
-            progress: Progress::new(self.ui, self.output),
+            progress: Progress::new(self.ui, self.output, plan.machines.len()),
+            statuses: StatusCache::default(),
         };
         let outcome = tokio::select! {
             biased;
@@ -77,13 +78,14 @@ impl Roll<'_> {
                     performer.progress.warn(&format!("taints or cordons may be left, which the next roll removes: {error:#}"));
                 }
             }
+            performer.progress.stopped();
         }
-        outcome.map(|()| performer.progress.removed())
+        outcome.map(|()| performer.progress.summary())
     }
 
     /// `None` if the roll does without Kubernetes.
     async fn observer(&self, scope: &Scope) -> Result<Option<Observer>> {
-        if self.cloud_only {
+        if self.selection.cloud_only {
             return Ok(None);
         }
         if !self.state.health().await?.is_empty() {
@@ -139,7 +141,7 @@ impl Performer<'_> {
                 Step::Stop(cause) => return Ok(Turn::Ended(Err(anyhow!(cause)))),
             };
             for action in &actions {
-                self.perform(action, &mut seen).await.inspect_err(|_| self.memory.record_failure())?;
+                self.perform(action, &mut seen).await.inspect_err(|_| self.memory.record_failure(action))?;
                 self.memory.record(action, &seen.world, start.elapsed());
             }
             // `Begin` writes what it changed into the observation, which therefore serves for one more step.
@@ -150,10 +152,17 @@ impl Performer<'_> {
         }
     }
 
-    /// After a clean stop, every machine that is still there serves as it did before.
+    /// After a clean stop, every machine that is still there serves as it did before. One that may be switching is
+    /// left to finish or go back by itself, and the next roll hears how it ended.
     async fn undo(&mut self) -> Result<()> {
         let mut seen = self.observe().await?;
-        let machines = seen.world.groups.iter().flat_map(|group| group.live());
+        let (switching, unpermitted): (Vec<_>, Vec<_>) =
+            seen.orders.keys().cloned().partition(|id| self.memory.has_permitted(id));
+        for id in unpermitted {
+            self.perform(&Action::Dismiss(id), &mut seen).await?;
+        }
+        let is_settled = |machine: &&Machine| !switching.contains(&machine.id);
+        let machines = seen.world.groups.iter().flat_map(|group| group.live()).filter(is_settled);
         let left = machines.filter(|machine| machine.outdated && machine.left_targets());
         let returns: Vec<Action> = left.map(|machine| Action::Register(machine.id.clone())).collect();
         for action in &returns {
@@ -165,9 +174,8 @@ impl Performer<'_> {
             }
             seen = Wait::new("the API", Duration::from_mins(1)).until(|| self.observe_api()).await?;
         }
-        let machines = seen.world.groups.iter().flat_map(|group| group.live());
-        let marked =
-            machines.filter(|machine| machine.node.as_ref().is_some_and(|node| node.tainted || node.cordoned_by_roll));
+        let machines = seen.world.groups.iter().flat_map(|group| group.live()).filter(is_settled);
+        let marked = machines.filter(|machine| machine.node.as_ref().is_some_and(Node::is_marked));
         let mut actions: Vec<Action> = marked.map(|machine| Action::Unmark(machine.id.clone())).collect();
         actions.extend(seen.world.orphans.iter().cloned().map(Action::DeleteNode));
         for action in &actions {
@@ -177,7 +185,7 @@ impl Performer<'_> {
     }
 
     async fn observe(&self) -> Result<Observation> {
-        Box::pin(observe(self.roll, &self.scope, self.observer)).await
+        Box::pin(observe(self.roll, &self.scope, self.observer, &self.statuses)).await
     }
 
     async fn observe_api(&self) -> Result<Seen<Observation>> {

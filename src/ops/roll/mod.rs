@@ -2,6 +2,7 @@
 
 mod drive;
 mod observe;
+mod orders;
 mod perform;
 mod progress;
 mod request;

@@ -10,22 +10,33 @@ use k8s_openapi::api::core::v1 as k8s;
 
 use super::request::Roll;
 use crate::aws::fleet;
+use crate::config::{Order, Status};
 use crate::fleet::{Fleet, TargetState};
 use crate::kube::{self, nodes};
 use crate::objects;
 use crate::ops::Observer;
 use crate::roll::world::{Api, Node, World};
 use crate::roll::{Readings, Scope};
+use crate::state::StatusCache;
 use crate::validate;
 
 pub struct Observation {
     pub world: World,
     pub fleet: Fleet,
+    /// By instance, as `statuses`.
+    pub orders: BTreeMap<String, Order>,
+    pub statuses: BTreeMap<String, Status>,
 }
 
-pub async fn observe(roll: &Roll<'_>, scope: &Scope, observer: Option<&Observer>) -> Result<Observation> {
+pub async fn observe(
+    roll: &Roll<'_>,
+    scope: &Scope,
+    observer: Option<&Observer>,
+    statuses: &StatusCache,
+) -> Result<Observation> {
     let aws = async {
-        let fleet = fleet::observe_machines(roll.clients, roll.cluster_id).await?;
+        let mut fleet = fleet::observe_machines(roll.clients, roll.cluster_id).await?;
+        scope.correct(&mut fleet);
         let (targets, launch_failures) =
             tokio::try_join!(read_targets(roll, &fleet), fleet::launch_failures(roll.clients, &fleet))?;
         anyhow::Ok((fleet, targets, launch_failures))
@@ -36,14 +47,16 @@ pub async fn observe(roll: &Roll<'_>, scope: &Scope, observer: Option<&Observer>
             None => None,
         })
     };
-    let ((fleet, targets, launch_failures), health, kubernetes) =
-        tokio::try_join!(aws, roll.state.health(), kubernetes)?;
+    let ((fleet, targets, launch_failures), health, orders, statuses, kubernetes) =
+        tokio::try_join!(aws, roll.state.health(), roll.state.orders(), statuses.read(roll.state), kubernetes)?;
     let mut readings = Readings {
         cluster: roll.cluster,
         now: Timestamp::now(),
         scope,
         fleet: &fleet,
         health: &health,
+        orders: &orders,
+        statuses: &statuses,
         targets,
         launch_failures,
         api: Api::Ignored,
@@ -51,7 +64,8 @@ pub async fn observe(roll: &Roll<'_>, scope: &Scope, observer: Option<&Observer>
         failures: Vec::new(),
     };
     if let Some((observer, kubernetes)) = kubernetes {
-        let snapshot = observer.on_aws(roll.cluster, &fleet, &readings.launch_failures, health.clone(), kubernetes);
+        let snapshot =
+            observer.on_aws(roll.cluster, &fleet, &readings.launch_failures, (health.clone(), &statuses), kubernetes);
         let nodes = match &snapshot.kubernetes {
             Ok(kubernetes) => {
                 read_nodes(&observer.client, &kubernetes.nodes).await.map_err(|error| format!("{error:#}"))
@@ -67,7 +81,7 @@ pub async fn observe(roll: &Roll<'_>, scope: &Scope, observer: Option<&Observer>
         }
     }
     let world = readings.into_world();
-    Ok(Observation { world, fleet })
+    Ok(Observation { world, fleet, orders, statuses })
 }
 
 async fn read_targets(roll: &Roll<'_>, fleet: &Fleet) -> Result<HashMap<String, HashMap<String, TargetState>>> {
@@ -85,6 +99,7 @@ async fn read_nodes(client: &kube::Client, found: &BTreeMap<String, k8s::Node>) 
             tainted: nodes::is_tainted(node),
             cordoned: objects::is_cordoned(node),
             cordoned_by_roll,
+            called: nodes::is_called(node),
             pods,
         };
         anyhow::Ok((name.clone(), node))

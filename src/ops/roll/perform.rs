@@ -9,14 +9,15 @@ use futures::{StreamExt, TryStreamExt, stream};
 use super::observe::Observation;
 use super::progress::{Kind, Progress};
 use super::request::{Declined, Roll};
-use super::survey::workers_held;
+use super::survey::{survey, workers_held};
 use crate::aws::fleet;
 use crate::fleet::{Fleet, Instance, Phase, ScalingGroup};
 use crate::kube;
 use crate::model::Role;
 use crate::ops::{Observer, update};
-use crate::roll::world::{Node, Pod, World};
+use crate::roll::world::{Machine, Node, Pod, World};
 use crate::roll::{Action, Forced, Goal, Memory, Scope};
+use crate::state::StatusCache;
 use crate::wait::{Seen, Wait};
 
 const REQUESTS_AT_ONCE: usize = 8;
@@ -30,6 +31,7 @@ pub struct Performer<'a> {
     pub observer: Option<&'a Observer>,
     pub memory: Memory,
     pub progress: Progress<'a>,
+    pub statuses: StatusCache,
 }
 
 impl<'a> Performer<'a> {
@@ -39,7 +41,7 @@ impl<'a> Performer<'a> {
             self.mark_forced(&seen.fleet).await?;
         }
         match action {
-            Action::Ask(id) => self.ask(instance(&seen.fleet, id)?).await?,
+            Action::Ask(id) => self.ask(instance(&seen.fleet, id)?, seen.world.machine(id)).await?,
             Action::Taint(ids) => {
                 let client = self.kube()?;
                 stream::iter(ids)
@@ -84,9 +86,20 @@ impl<'a> Performer<'a> {
                 }
                 self.progress.event(Kind::DeleteNode, id, "node deleted");
             }
+            Action::Order { machine, may_switch } => self.order(machine, *may_switch, seen).await?,
+            Action::CallOff(id) => self.call_off(id, seen).await?,
+            Action::Finish(id) => self.finish(id, seen).await?,
+            Action::Reverted { machine, cause } => {
+                self.roll.state.delete_order(machine).await?;
+                let cause = cause.lines().next().unwrap_or_default();
+                self.progress.event(Kind::ChangeReverted, machine, &format!("back to what it ran before: {cause}"));
+            }
+            Action::Dismiss(id) => self.roll.state.delete_order(id).await?,
             Action::Unmark(id) => {
                 self.kube()?.unmark(id).await?;
-                self.progress.event(Kind::Restore, id, "taint and cordon removed");
+                if seen.world.node_mut(id).is_some_and(|node| node.tainted || node.cordoned_by_roll) {
+                    self.progress.event(Kind::Restore, id, "taint and cordon removed");
+                }
             }
             Action::ReleaseWorkers => Box::pin(self.release_workers()).await?,
             Action::Warn(message) => self.progress.warn(message),
@@ -116,13 +129,14 @@ impl<'a> Performer<'a> {
         Ok(())
     }
 
-    fn kube(&self) -> Result<&'a kube::Client> {
+    pub(super) fn kube(&self) -> Result<&'a kube::Client> {
         Ok(&self.observer.context("this roll does not use the Kubernetes API")?.client)
     }
 
-    async fn ask(&mut self, instance: &Instance) -> Result<()> {
+    async fn ask(&mut self, instance: &Instance, machine: Option<&Machine>) -> Result<()> {
         self.progress.waiting(&[]);
-        let answer = self.roll.ui.ask(format_args!("Replace {} ({})? [y/N]", instance.id, instance.group)).await?;
+        let verb = if machine.is_none_or(Machine::is_replaced) { "Replace" } else { "Change" };
+        let answer = self.roll.ui.ask(format_args!("{verb} {} ({})? [y/N]", instance.id, instance.group)).await?;
         match answer.unwrap_or_default().to_lowercase().as_str() {
             "y" | "yes" => Ok(()),
             _ => Err(Declined.into()),
@@ -161,7 +175,7 @@ impl<'a> Performer<'a> {
     }
 
     async fn release_workers(&mut self) -> Result<()> {
-        let Roll { clients, state, cluster, cluster_id, ui, .. } = *self.roll;
+        let Roll { clients, state, cluster, cluster_id, selection, ui, .. } = *self.roll;
         let rolled = |group: &&ScalingGroup| group.role == Role::Node && self.scope.groups.contains(&group.group);
         let hashes = |fleet: &Fleet| -> BTreeSet<String> {
             fleet.groups.iter().filter(rolled).filter_map(|group| group.config_hash.clone()).collect()
@@ -183,6 +197,15 @@ impl<'a> Performer<'a> {
                 .filter(|i| i.version.is_some_and(|version| version < cluster.version))
                 .filter_map(|i| i.config_hash.clone()),
         );
+        let survey = survey(clients, state, cluster_id).await?;
+        let workers = survey.fleet.live().filter(|it| it.role == Role::Node && self.scope.groups.contains(&it.group));
+        for worker in workers.collect::<Vec<_>>() {
+            self.scope.in_place.remove(&worker.id);
+            if let Some(change) = selection.update(cluster, &survey, worker).in_place {
+                self.scope.ids.insert(worker.id.clone());
+                self.scope.in_place.insert(worker.id.clone(), change);
+            }
+        }
         self.scope.superseded = &held - &current;
         self.scope.workers_held = false;
         self.progress

@@ -1,13 +1,17 @@
 //! What a roll shows while it runs: a live line for each group, or one JSON event a line.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
+use jiff::{Timestamp, Zoned};
 use serde::Serialize;
 
+use crate::config::Stage;
 use crate::roll::world::World;
 use crate::roll::{Plan, Reason, Wait};
 use crate::ui::{Task, Ui};
+use crate::words::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Output {
@@ -29,6 +33,10 @@ pub enum Kind {
     Deregister,
     Terminate,
     DeleteNode,
+    ChangeOrdered,
+    ChangeSwitched,
+    Changed,
+    ChangeReverted,
     Restore,
     ReleaseWorkers,
     Wait,
@@ -87,25 +95,62 @@ pub struct Progress<'a> {
     group_of: BTreeMap<String, String>,
     waits: Vec<Wait>,
     last_warning: String,
-    removed: usize,
+    /// The machines that the roll has begun on, in that order.
+    begun: Vec<String>,
+    switched: BTreeSet<String>,
+    planned: usize,
+    summary: Summary,
+}
+
+#[derive(Clone, Copy)]
+pub struct Summary {
+    pub replaced: usize,
+    pub changed: usize,
+    start: Instant,
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.changed > 0 {
+            write!(f, "Changed {} in place. ", counted(self.changed, "machine"))?;
+        }
+        if self.replaced > 0 || self.changed == 0 {
+            write!(f, "Replaced {}. ", counted(self.replaced, "machine"))?;
+        }
+        write!(f, "It took {}.", humantime::format_duration(Duration::from_secs(self.start.elapsed().as_secs())))
+    }
 }
 
 #[derive(Default)]
 struct Tally {
-    /// Every machine of the group that the roll has set out to remove.
+    /// Every machine of the group that the roll has set out to update.
     chosen: BTreeSet<String>,
     left: usize,
-    task: Option<Task>,
+    task: Option<(Task, String)>,
 }
 
 impl<'a> Progress<'a> {
-    pub fn new(ui: &'a Ui, output: Output) -> Self {
-        let (groups, group_of) = Default::default();
-        Self { ui, output, groups, group_of, waits: Vec::new(), last_warning: String::new(), removed: 0 }
+    pub fn new(ui: &'a Ui, output: Output, planned: usize) -> Self {
+        let (groups, group_of, waits, last_warning, begun, switched) = Default::default();
+        let summary = Summary { replaced: 0, changed: 0, start: Instant::now() };
+        Self { ui, output, groups, group_of, waits, last_warning, begun, switched, planned, summary }
     }
 
-    pub fn removed(&self) -> usize {
-        self.removed
+    pub fn summary(&self) -> Summary {
+        self.summary
+    }
+
+    /// The summary of a roll that does not get to its end.
+    pub fn stopped(&mut self) {
+        self.waiting(&[]);
+        let done = self.summary.replaced + self.summary.changed;
+        if self.output == Output::Text && self.planned > 0 {
+            self.ui.say(format_args!("Stopped after {done} of {}. {}", self.total(), self.summary));
+        }
+    }
+
+    fn total(&self) -> usize {
+        self.planned.max(self.groups.values().map(|tally| tally.chosen.len()).sum()).max(self.begun.len())
     }
 
     pub fn observed(&mut self, world: &World) {
@@ -117,14 +162,29 @@ impl<'a> Progress<'a> {
             tally.left = outdated.len();
             tally.chosen.extend(outdated);
         }
+        for machine in world.groups.iter().flat_map(|group| group.live()) {
+            let stage = machine.order.as_ref().and_then(|order| Some(order.answer.as_ref()?.stage));
+            if matches!(stage, Some(Stage::Switching | Stage::Reverting)) && self.switched.insert(machine.id.clone()) {
+                self.event(Kind::ChangeSwitched, &machine.id, "switching");
+            }
+        }
     }
 
     pub fn event(&mut self, kind: Kind, instance: &str, message: &str) {
-        self.removed += usize::from(kind == Kind::Terminate);
+        self.summary.replaced += usize::from(kind == Kind::Terminate);
+        self.summary.changed += usize::from(kind == Kind::Changed);
+        let begins = matches!(kind, Kind::Surge | Kind::Begin | Kind::ChangeOrdered);
+        if begins && !self.begun.iter().any(|id| id == instance) {
+            self.begun.push(instance.to_owned());
+        }
+        let place = self.begun.iter().position(|id| id == instance);
+        let place = place.map(|index| format!("{} of {} ", index + 1, self.total())).unwrap_or_default();
         let group = self.group_of.get(instance).map(String::as_str);
         match self.output {
             Output::Json => Event { group, instance: Some(instance), ..Event::new(kind, message) }.print(self.ui),
-            Output::Text => self.ui.say(format_args!("{}: {instance}: {message}", group.unwrap_or("cluster"))),
+            Output::Text => {
+                self.ui.say(format_args!("{} {place}{}: {instance}: {message}", clock(), group.unwrap_or("cluster")));
+            }
         }
     }
 
@@ -132,7 +192,7 @@ impl<'a> Progress<'a> {
         match self.output {
             Output::Json => Event::new(kind, message).print(self.ui),
             Output::Text if kind == Kind::Warning => self.ui.warn(message),
-            Output::Text => self.ui.say(message),
+            Output::Text => self.ui.say(format_args!("{} {message}", clock())),
         }
     }
 
@@ -177,6 +237,15 @@ impl Tally {
             Reason::Confirming | Reason::Interval => format!("{count}{}", wait.detail),
             _ => format!("{count}waiting: {}", wait.detail),
         };
-        self.task.get_or_insert_with(|| ui.task(group)).status(status);
+        // The line carries the time at which this wait began.
+        if self.task.as_ref().is_none_or(|(_, shown)| *shown != status) {
+            let task = ui.task(format!("{} {group}", clock()));
+            task.status(&status);
+            self.task = Some((task, status));
+        }
     }
+}
+
+fn clock() -> String {
+    Zoned::now().strftime("[%H:%M:%S]").to_string()
 }

@@ -3,7 +3,7 @@
 use super::progress::Output;
 use crate::aws::clients::Clients;
 use crate::model::Cluster;
-use crate::roll::Options;
+use crate::roll::{Options, Selection};
 use crate::state::ClusterState;
 use crate::ui::Ui;
 
@@ -13,7 +13,7 @@ pub struct Roll<'a> {
     pub cluster: &'a Cluster,
     pub cluster_id: &'a str,
     pub options: Options,
-    pub cloud_only: bool,
+    pub selection: &'a Selection,
     pub output: Output,
     pub ui: &'a Ui,
 }

@@ -17,10 +17,12 @@ use crate::state::ClusterState;
 const READS_AT_ONCE: usize = 16;
 
 pub async fn survey(clients: &Clients, state: &ClusterState, cluster_id: &str) -> Result<Survey> {
-    let fleet = fleet::observe(clients, cluster_id).await?;
-    let keys = Survey::outdated(&fleet).into_iter().flat_map(|(role, had, wanted)| [(role, had), (role, wanted)]);
-    let configs = read_configs(state, keys).await?;
-    Ok(Survey::new(fleet, &configs, Timestamp::now()))
+    let (fleet, statuses, orders, applied) =
+        tokio::try_join!(fleet::observe(clients, cluster_id), state.statuses(), state.orders(), state.applied())?;
+    let agents = applied.map(|applied| applied.agents).unwrap_or_default();
+    let survey = Survey::new(fleet, statuses, &orders, agents, Timestamp::now());
+    let configs = read_configs(state, survey.needed_configs().into_iter()).await?;
+    Ok(survey.compare(configs))
 }
 
 pub async fn plan(
@@ -33,7 +35,7 @@ pub async fn plan(
     let groups = selection.groups_in(cluster)?;
     let (survey, health) = tokio::try_join!(survey(clients, state, cluster_id), state.health())?;
     let held = workers_held(state, cluster, &survey.fleet).await?;
-    Ok(Plan::new(cluster, &groups, selection.force, &survey, &health, held))
+    Ok(Plan::new(cluster, &groups, selection, &survey, &health, held))
 }
 
 /// Whether add-ons or any worker template still wait for the control plane's upgrade.

@@ -1,6 +1,6 @@
 //! Reads all that a plan depends on, and plans.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -12,7 +12,7 @@ use crate::aws::clients::Clients;
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::{images, inventory, shared};
 use crate::config::{GroupConfig, Live};
-use crate::model::{Aws, Cluster};
+use crate::model::{Aws, Cluster, Strategy};
 use crate::ops::{built, stored};
 use crate::plan::names::{Identity, PRIVATE_ZONE};
 use crate::plan::{self, Built, InstanceVersions, Inventory, Kind, Plan, Situation, StoreContents};
@@ -113,7 +113,7 @@ async fn observe_and_plan<'a>(
     }
     let pinned = match (&applied, &previous, &sources) {
         (Some(applied), _, Sources::AsApplied) => applied.images.clone(),
-        (Some(applied), Some(previous), _) => pinned_images(&applied.images, previous, &built),
+        (Some(applied), Some(previous), _) => pinned_images(&applied.images, previous, &built, &cluster),
         _ => BTreeMap::new(),
     };
 
@@ -129,7 +129,7 @@ async fn observe_and_plan<'a>(
     let architectures = images.values().map(|image| image.architecture.as_str()).collect();
     let agents = Agents::choose(&architectures, &sources, applied.as_ref(), &agent_hashes)?;
     let configs = plan::configs(&cluster, aws_spec, &identity.id, &images, &inventory)?;
-    let outgoing = outgoing_configs(state, &configs, &inventory).await?;
+    let outgoing = outgoing_configs(state, &configs, &inventory, &config_hashes).await?;
     let mut own_tags = ledger.tags.clone();
     previous.iter().chain([&built]).flat_map(|built| &built.aws).for_each(|aws| own_tags.extend(&aws.tags));
     let store = StoreContents {
@@ -141,6 +141,7 @@ async fn observe_and_plan<'a>(
         agent_hashes,
         config_hashes,
         outgoing,
+        reporting: contents.reporting_instances(),
     };
     let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
     let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
@@ -173,9 +174,16 @@ async fn observe(
 
 /// The default image is taken anew only with a new Kubernetes version or machine type, when the machines have to be
 /// replaced anyway. Otherwise each release of it would roll the whole cluster.
-fn pinned_images(applied: &BTreeMap<String, String>, old: &Built, new: &Built) -> BTreeMap<String, String> {
+fn pinned_images(
+    applied: &BTreeMap<String, String>,
+    old: &Built,
+    new: &Built,
+    cluster: &Cluster,
+) -> BTreeMap<String, String> {
     let default_for = |built: &Built, group: &str| {
-        Some((built.versions.kubernetes, built.aws.as_ref()?.default_images.get(group)?.clone()))
+        // A new image would make every upgrade a replacement.
+        let is_replaced = cluster.group(group)?.rolling_update.strategy == Strategy::Replace;
+        Some((is_replaced.then_some(built.versions.kubernetes), built.aws.as_ref()?.default_images.get(group)?.clone()))
     };
     let mut pinned = applied.clone();
     pinned.retain(|group, _| default_for(new, group).is_some_and(|new| Some(new) == default_for(old, group)));
@@ -186,10 +194,17 @@ async fn outgoing_configs(
     state: &ClusterState,
     configs: &[GroupConfig],
     inventory: &Inventory,
+    stored: &BTreeSet<String>,
 ) -> Result<BTreeMap<String, GroupConfig>> {
-    let reads = configs.iter().filter_map(|config| {
-        let hash = inventory.launched_config(&config.group).filter(|hash| **hash != config.hash())?;
-        Some(state.config(config.role, hash))
+    let reads = configs.iter().flat_map(|config| {
+        let machines = inventory.machines.iter().filter(|it| it.group == config.group && !it.shutting_down);
+        let had = machines.filter_map(|machine| machine.config_hash.as_ref());
+        let mut hashes: BTreeSet<&String> = had.chain(inventory.launched_config(&config.group)).collect();
+        hashes.remove(&config.hash());
+        hashes
+            .into_iter()
+            .filter(|hash| stored.contains(*hash))
+            .map(async |hash| anyhow::Ok(state.config(config.role, hash).await?.map(|found| (hash.clone(), found))))
     });
-    Ok(try_join_all(reads).await?.into_iter().flatten().map(|config| (config.group.clone(), config)).collect())
+    Ok(try_join_all(reads).await?.into_iter().flatten().collect())
 }

@@ -78,6 +78,9 @@ impl Policy<'_> {
         let all_in = |folder: &str| format!("{folder}*");
         let mut readable =
             vec![all_in(keys::AGENTS), format!("{}{}/*", keys::CONFIGS, role.slug()), keys::TRUST.into()];
+        // An order holds only hashes. IAM fills in the caller's id, which ends with its instance's.
+        readable.push(all_in(keys::ORDERS));
+        self.allow("s3", "PutObject", &objects(&[keys::status("${aws:userid}")]), None);
         if role == Role::Master {
             let writable = [keys::ETCD_MEMBERS, keys::HEALTH].map(all_in);
             readable.extend([keys::LIVE, "pki/*"].map(String::from).into_iter().chain(writable.clone()));

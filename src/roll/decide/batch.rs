@@ -4,7 +4,7 @@ use super::gate::Purpose;
 use super::step::{Action, Step};
 use super::{Decision, Goal};
 use crate::fleet::{Growth, Phase};
-use crate::roll::world::{Group, Machine};
+use crate::roll::world::{Group, Limits, Machine};
 
 impl Decision<'_> {
     /// `None` when the group is finished.
@@ -24,18 +24,23 @@ impl Decision<'_> {
             return self.prepare_only(group, &old);
         }
 
+        // A batch has one method. Broken machines go first, and then as sorted.
+        let is_broken = |machine: &&Machine| self.memory.is_broken(machine, self.now);
+        let first = old.iter().copied().find(is_broken).unwrap_or(old[0]);
+        let alike: Vec<&Machine> = old.iter().copied().filter(|it| it.is_replaced() == first.is_replaced()).collect();
+        let limits = if first.is_replaced() { group.limits } else { group.limits.in_place() };
         // One canary first: until a new machine works, only one is risked.
         let proven = group.live().any(|machine| !machine.outdated && machine.available());
-        let at_once = if proven && !self.options.interactive { group.limits.at_once() } else { 1 };
-        let broken: Vec<&Machine> =
-            old.iter().copied().filter(|machine| self.memory.is_broken(machine, self.now)).take(at_once).collect();
-        if let Some(first) = broken.first() {
+        let at_once = if proven && !self.options.interactive { limits.at_once() } else { 1 };
+        let broken: Vec<&Machine> = alike.iter().copied().filter(is_broken).take(at_once).collect();
+        if !broken.is_empty() {
             let held = self.gate(&[group], Purpose::Repair).or_else(|| self.consent(first));
             return held.or_else(|| Some(begin(&old, &broken)));
         }
 
-        let held = self.gate(&[group], Purpose::Proceed).or_else(|| self.consent(old[0]));
-        held.or_else(|| surge(group, &old, at_once)).or_else(|| Some(next_batch(group, &old, at_once)))
+        let held = self.gate(&[group], Purpose::Proceed).or_else(|| self.consent(first));
+        let surge = || surge(group, &old, at_once.min(limits.surge));
+        held.or_else(surge).or_else(|| Some(next_batch(group, limits, &old, &alike[..at_once.min(alike.len())])))
     }
 
     /// `drainAndTerminate: false`: taint and surge, and leave the rest to someone else.
@@ -64,7 +69,7 @@ fn finish_growing(group: &Group) -> Option<Step> {
 fn surge(group: &Group, old: &[&Machine], at_once: usize) -> Option<Step> {
     let surged = old.iter().filter(|machine| machine.surged()).count();
     let missing = group.limits.surge.min(at_once).saturating_sub(surged);
-    let candidates = old.iter().filter(|machine| !machine.surged() && machine.phase == Phase::InService);
+    let candidates = old.iter().filter(|it| it.is_replaced() && !it.surged() && it.phase == Phase::InService);
     let machines: Vec<String> = candidates.take(missing).map(|machine| machine.id.clone()).collect();
     if machines.is_empty() {
         return None;
@@ -79,9 +84,9 @@ fn surge(group: &Group, old: &[&Machine], at_once: usize) -> Option<Step> {
 }
 
 /// As many machines as `maxUnavailable` has room for.
-fn next_batch(group: &Group, old: &[&Machine], at_once: usize) -> Step {
+fn next_batch(group: &Group, limits: Limits, old: &[&Machine], candidates: &[&Machine]) -> Step {
     let available = group.live().filter(|machine| machine.available()).count();
-    let floor = group.size().saturating_sub(group.limits.unavailable);
+    let floor = group.size().saturating_sub(limits.unavailable);
     let room = available.saturating_sub(floor);
     if room == 0 {
         return Step::Stop(format!(
@@ -89,16 +94,17 @@ fn next_batch(group: &Group, old: &[&Machine], at_once: usize) -> Step {
             group.name
         ));
     }
-    begin(old, &old[..room.min(at_once).min(old.len())])
+    begin(old, &candidates[..room.min(candidates.len())])
 }
 
 fn begin(old: &[&Machine], batch: &[&Machine]) -> Step {
-    Step::act(taint(old).into_iter().chain(batch.iter().map(|machine| Action::Begin(machine.id.clone()))).collect())
+    let taint = taint(old).filter(|_| batch.iter().any(|machine| machine.is_drained()));
+    Step::act(taint.into_iter().chain(batch.iter().map(|machine| Decision::begin(machine))).collect())
 }
 
 /// Evicted pods should land on new nodes, so that they move once.
 fn taint(old: &[&Machine]) -> Option<Action> {
-    let bare = old.iter().filter(|machine| machine.node.as_ref().is_some_and(|node| !node.tainted));
+    let bare = old.iter().filter(|it| it.is_drained() && it.node.as_ref().is_some_and(|node| !node.tainted));
     let ids: Vec<String> = bare.map(|machine| machine.id.clone()).collect();
     (!ids.is_empty()).then_some(Action::Taint(ids))
 }

@@ -16,18 +16,18 @@ const SUCCESSOR_TIMEOUT: Duration = Duration::from_mins(2);
 const LONGEST_DEREGISTRATION: Duration = Duration::from_hours(1);
 
 /// What one machine needs now.
-struct Need {
-    action: Option<Action>,
-    wait: Option<(Reason, String)>,
+pub(super) struct Need {
+    pub actions: Vec<Action>,
+    pub wait: Option<(Reason, String)>,
 }
 
 impl Need {
-    fn act(action: Action) -> Self {
-        Self { action: Some(action), wait: None }
+    pub fn act(action: Action) -> Self {
+        Self { actions: vec![action], wait: None }
     }
 
-    fn wait(reason: Reason, detail: String) -> Self {
-        Self { action: None, wait: Some((reason, detail)) }
+    pub fn wait(reason: Reason, detail: String) -> Self {
+        Self { actions: Vec::new(), wait: Some((reason, detail)) }
     }
 }
 
@@ -37,13 +37,12 @@ impl Decision<'_> {
         let (mut actions, mut waits) = (Vec::new(), Vec::new());
         for machine in group.live() {
             let Some(mut departure) = self.memory.departures.remove(&machine.id) else { continue };
-            let need = self.advance(group, machine, &mut departure);
+            let need = self.vacate(group, machine, &mut departure);
+            let need = need.map(|need| need.unwrap_or_else(|| self.terminate(machine)));
             self.memory.departures.insert(machine.id.clone(), departure);
             match need {
                 Ok(need) => {
-                    let ends = matches!(need.action, Some(Action::Terminate { .. })) && machine.node.is_some();
-                    actions.extend(need.action);
-                    actions.extend(ends.then(|| Action::DeleteNode(machine.id.clone())));
+                    actions.extend(need.actions);
                     waits.extend(
                         need.wait.map(|(reason, detail)| Wait::new(reason, &group.name, Some(&machine.id), detail)),
                     );
@@ -54,19 +53,35 @@ impl Decision<'_> {
         (!actions.is_empty() || !waits.is_empty()).then_some(Step::Continue { actions, waits })
     }
 
-    fn advance(&mut self, group: &Group, machine: &Machine, departure: &mut Departure) -> Result<Need, String> {
+    fn terminate(&self, machine: &Machine) -> Need {
+        let retiring = self.options.goal == Goal::Retire;
+        let shrink = machine.phase != Phase::Detached && (retiring || machine.growth == Growth::Granted);
+        let mut need = Need::act(Action::Terminate { machine: machine.id.clone(), shrink });
+        need.actions.extend(machine.node.as_ref().map(|_| Action::DeleteNode(machine.id.clone())));
+        need
+    }
+
+    /// `None` once the machine has no pods and gets no traffic.
+    pub(super) fn vacate(
+        &mut self,
+        group: &Group,
+        machine: &Machine,
+        departure: &mut Departure,
+    ) -> Result<Option<Need>, String> {
         let id = &machine.id;
-        let registered = matches!(machine.targets, Targets::Registered | Targets::Partly);
+        // An API server that restarts in place leaves by failing its health check.
+        let targets = if group.role.serves_api() && !machine.is_replaced() { Targets::None } else { machine.targets };
+        let registered = matches!(targets, Targets::Registered | Targets::Partly);
         // A worker leaves its load balancers before its pods do. An API server stays until the
         // drain is over, since the drain may depend on it.
         let timeout = self.options.drain_timeout;
         if registered && !group.role.serves_api() && self.now < departure.began + timeout {
-            return Ok(Need::act(Action::Deregister(id.clone())));
+            return Ok(Some(Need::act(Action::Deregister(id.clone()))));
         }
         if let Some(need) = self.drain(group, machine, departure) {
             departure.drained = None;
             let Some((_, obstacle)) = need.wait.as_ref().filter(|_| self.now >= departure.began + timeout) else {
-                return Ok(need);
+                return Ok(Some(need));
             };
             let failure = format!("{id} was not drained within {}: {obstacle}", span(timeout));
             if self.options.fail_on_drain_error {
@@ -78,29 +93,28 @@ impl Decision<'_> {
         let drained = *departure.drained.get_or_insert(self.now);
         let delay = if machine.node.is_some() { self.options.post_drain_delay } else { Duration::ZERO };
         if self.now < drained + delay {
-            return Ok(Need::wait(Reason::Interval, format!("{id} is drained; pausing for {}", span(delay))));
+            return Ok(Some(Need::wait(Reason::Interval, format!("{id} is drained; pausing for {}", span(delay)))));
         }
         let retiring = self.options.goal == Goal::Retire;
         if registered && retiring && machine.last_target {
             if self.now < drained + delay + SUCCESSOR_TIMEOUT {
-                return Ok(Need::wait(
+                return Ok(Some(Need::wait(
                     Reason::LoadBalancer,
                     format!("{id} is its load balancer's last healthy API server"),
-                ));
+                )));
             }
             self.warnings.push(format!("retiring {id} leaves a load balancer without a healthy API server"));
         }
-        if registered || machine.targets == Targets::Draining {
+        if registered || targets == Targets::Draining {
             if self.now >= drained + delay + SUCCESSOR_TIMEOUT + LONGEST_DEREGISTRATION {
                 return Err(format!("{id} did not leave its target groups within {}", span(LONGEST_DEREGISTRATION)));
             }
             if registered {
-                return Ok(Need::act(Action::Deregister(id.clone())));
+                return Ok(Some(Need::act(Action::Deregister(id.clone()))));
             }
-            return Ok(Need::wait(Reason::LoadBalancer, format!("{id} is draining from its target groups")));
+            return Ok(Some(Need::wait(Reason::LoadBalancer, format!("{id} is draining from its target groups"))));
         }
-        let shrink = machine.phase != Phase::Detached && (retiring || machine.growth == Growth::Granted);
-        Ok(Need::act(Action::Terminate { machine: id.clone(), shrink }))
+        Ok(None)
     }
 
     /// `None` when nothing is left to drain.
@@ -112,9 +126,12 @@ impl Decision<'_> {
             if departure.drained.is_some() {
                 return None;
             }
-            if self.memory.evidence.has_down_member(group, self.now) {
-                self.warnings
-                    .push(format!("replacing {} undrained: its etcd member and the API are both down", machine.id));
+            if self.memory.evidence.has_down_member(group, self.now) || machine.fault.is_some() {
+                let id = &machine.id;
+                self.warnings.push(match machine.fault {
+                    None => format!("{id} goes undrained: its etcd member and the API are both down"),
+                    Some(_) => format!("{id} goes undrained: it has failed, and the API is down"),
+                });
                 return None;
             }
             return Some(Need::wait(Reason::Drain, cause.clone()));
@@ -124,6 +141,6 @@ impl Decision<'_> {
             DrainStep::Cordon => Action::Cordon(machine.id.clone()),
             DrainStep::Evict(pods) => Action::Evict { machine: machine.id.clone(), pods },
         });
-        Some(Need { action, wait: Some((Reason::Drain, obstacle)) })
+        Some(Need { actions: action.into_iter().collect(), wait: Some((Reason::Drain, obstacle)) })
     }
 }

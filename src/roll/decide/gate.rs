@@ -6,7 +6,7 @@ use super::step::{self, Reason, Step, Wait};
 use super::{Decision, Goal, span};
 use crate::fleet::{Phase, shortage};
 use crate::model::Role;
-use crate::roll::world::{Api, Group, Problem};
+use crate::roll::world::{Api, Group, Machine, Problem, World};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -42,10 +42,12 @@ impl Decision<'_> {
         }
         self.memory.passes.reset();
         let timeout = self.options.validation_timeout;
-        if !self.overdue(timeout) {
-            return Some(Step::wait(waits));
-        }
-        let failure = format!("the cluster did not validate within {}:{}", span(timeout), step::list(&waits));
+        let is_needed = |group: &&Group| group.role.serves_api() || groups.iter().any(|it| it.name == group.name);
+        let failure = match failed_for_good(self.world.groups.iter().filter(is_needed), &waits, self.world) {
+            Some(failure) => failure,
+            None if !self.overdue(timeout) => return Some(Step::wait(waits)),
+            None => format!("the cluster did not validate within {}:{}", span(timeout), step::list(&waits)),
+        };
         if self.options.fail_on_validate_error {
             return Some(Step::Stop(failure));
         }
@@ -133,6 +135,23 @@ impl Decision<'_> {
             _ => group.role.serves_api(),
         }
     }
+}
+
+/// A machine that is awaited in vain: it has the configuration that it should, and cannot run it.
+pub(super) fn failed_for_good<'a>(
+    mut groups: impl Iterator<Item = &'a Group>,
+    waits: &[Wait],
+    world: &World,
+) -> Option<String> {
+    // Without the API, no wait names a machine.
+    let is_blind = matches!(world.api, Api::Unreachable(_));
+    let is_awaited =
+        |machine: &Machine| is_blind || waits.iter().any(|wait| wait.machine.as_ref() == Some(&machine.id));
+    groups.find_map(|group| {
+        let mut awaited = group.live().filter(|machine| !machine.outdated && is_awaited(machine));
+        let (id, fault) = awaited.find_map(|machine| Some((&machine.id, machine.failed_for_good()?)))?;
+        Some(format!("{id} ({}) has failed, and waiting will not cure it: {fault}", group.name))
+    })
 }
 
 /// What a group lacks. An outdated machine that is unready gets time to recover, or to prove broken.

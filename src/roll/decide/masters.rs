@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::gate::Purpose;
-use super::step::{self, Action, Step, Wait};
+use super::gate::{Purpose, failed_for_good};
+use super::step::{self, Step, Wait};
 use super::{Decision, Standing};
 use crate::fleet::Phase;
 use crate::model::Role;
@@ -41,8 +41,9 @@ impl<'a> Decision<'a> {
         }
         self.memory.last_quorum_progress = self.now;
         groups.sort_by_key(|other| other.name != group.name);
-        // Nothing may stand in the way of repairing a member that is down.
-        let held = if self.memory.evidence.has_down_member(group, self.now) {
+        // Nothing may stand in the way of repairing a member that is down, or the API itself.
+        let took_the_api_down = machine.fault.is_some() && matches!(self.world.api, Api::Unreachable(_));
+        let held = if took_the_api_down || self.memory.evidence.has_down_member(group, self.now) {
             None
         } else if standing <= Standing::Silent || self.memory.is_broken(machine, self.now) {
             self.gate(&groups, Purpose::Repair)
@@ -52,7 +53,7 @@ impl<'a> Decision<'a> {
         } else {
             self.gate(&groups, Purpose::Proceed)
         };
-        held.or_else(|| self.consent(machine)).or_else(|| Some(Step::act(vec![Action::Begin(machine.id.clone())])))
+        held.or_else(|| self.consent(machine)).or_else(|| Some(Step::act(vec![Self::begin(machine)])))
     }
 
     fn objections(&self, group: &Group) -> Vec<Wait> {
@@ -82,6 +83,9 @@ impl<'a> Decision<'a> {
     /// No flag waives this wait.
     fn await_quorum(&mut self, group: &Group, machine: &Machine, objections: Vec<Wait>) -> Step {
         let timeout = self.options.validation_timeout;
+        if let Some(failure) = failed_for_good(self.groups(Role::Master).into_iter(), &objections, self.world) {
+            return Step::Stop(failure);
+        }
         if objections.iter().any(|wait| self.memory.evidence.is_returning(&wait.group)) {
             self.memory.last_quorum_progress = self.now;
         }
@@ -90,8 +94,9 @@ impl<'a> Decision<'a> {
             return Step::wait(objections);
         }
         Step::Stop(format!(
-            "refusing to replace {} ({}), which could cost etcd its quorum:{}\n\
+            "refusing to {} {} ({}), which could cost etcd its quorum:{}\n\
              Repair that Master first; `--force --instance-group {}` replaces it.",
+            if machine.is_replaced() { "replace" } else { "change" },
             group.name,
             machine.id,
             step::list(&objections),

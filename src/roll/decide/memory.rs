@@ -10,7 +10,7 @@ use super::quorum::Evidence;
 use super::step::Action;
 use crate::fleet::{Growth, Phase};
 use crate::roll::drain::Drain;
-use crate::roll::world::{Api, Machine, World};
+use crate::roll::world::{Api, Machine, Method, World};
 
 /// How long a machine must be unready to count as broken, not as starting or restarting.
 const BROKEN_AFTER: Duration = Duration::from_secs(30);
@@ -21,6 +21,11 @@ const CAPACITY_LAG: Duration = Duration::from_secs(30);
 pub struct Memory {
     pub(super) evidence: Evidence,
     pub(super) departures: BTreeMap<String, Departure>,
+    pub(super) orders: BTreeMap<String, Ordered>,
+    /// Machines that take no orders, and so must be replaced.
+    pub(super) deaf: BTreeSet<String>,
+    /// Why a machine went back.
+    pub(super) failure: Option<String>,
     /// Groups that were changed and have not validated since.
     pub(super) unsettled: BTreeSet<String>,
     /// Deadlines run from here.
@@ -47,6 +52,28 @@ pub(super) struct Departure {
     /// The drain timed out, and the operator asked to go on in that case.
     pub drain_waived: bool,
     pub drain: Drain,
+}
+
+impl Departure {
+    pub fn at(now: Duration) -> Self {
+        Self { began: now, ..Self::default() }
+    }
+}
+
+/// A machine for which an order stands.
+#[derive(Debug, Default)]
+pub(super) struct Ordered {
+    /// This roll gave the order, and not an earlier one.
+    pub is_own: bool,
+    pub began: Duration,
+    pub written: Duration,
+    pub may_switch: bool,
+    pub had_permit: bool,
+    pub called_off: Option<Duration>,
+    /// When its answer last changed.
+    pub heard: Duration,
+    stamp: Option<i128>,
+    pub departure: Option<Departure>,
 }
 
 /// Counts consecutive observations that validated.
@@ -81,6 +108,9 @@ impl Memory {
                 _ => _ = self.capacities.remove(&group.name),
             }
             for machine in &mut group.machines {
+                if self.deaf.contains(&machine.id) && !self.orders.contains_key(&machine.id) {
+                    machine.method = Method::Replace;
+                }
                 if self.terminated.contains(&machine.id) {
                     machine.phase = Phase::Terminating;
                 } else if self.detached.contains(&machine.id) && machine.phase != Phase::Terminating {
@@ -98,6 +128,7 @@ impl Memory {
         if self.departures.len() < departing {
             self.last_progress = now;
         }
+        self.absorb_orders(&live, now);
         // Without the API every machine looks unready, which says nothing about any of them.
         let blind = matches!(world.api, Api::Unreachable(_));
         self.unready_since = live
@@ -107,6 +138,38 @@ impl Memory {
             .collect();
         self.passes.next_observation();
         self.evidence.absorb(world, now);
+    }
+
+    fn absorb_orders(&mut self, live: &BTreeMap<&str, &Machine>, now: Duration) {
+        let standing = self.orders.len();
+        self.orders.retain(|id, _| live.get(id.as_str()).is_some_and(|machine| machine.order.is_some()));
+        if self.orders.len() < standing {
+            self.last_progress = now;
+        }
+        for (id, order) in live.iter().filter_map(|(id, machine)| Some((*id, machine.order.as_ref()?))) {
+            let ordered = self.orders.entry(id.to_owned()).or_insert_with(|| Ordered {
+                began: now,
+                heard: now,
+                called_off: Some(now),
+                may_switch: order.may_switch,
+                had_permit: true,
+                ..Ordered::default()
+            });
+            let stamp = order.answer.as_ref().map(|answer| answer.stamp);
+            if stamp != ordered.stamp {
+                (ordered.stamp, ordered.heard) = (stamp, now);
+            }
+        }
+    }
+
+    /// Whether writing an order for the machine renews one.
+    pub fn has_ordered(&self, machine: &str) -> bool {
+        self.orders.contains_key(machine)
+    }
+
+    /// Whether the machine may be switching, for all that the roll knows.
+    pub fn has_permitted(&self, machine: &str) -> bool {
+        self.orders.get(machine).is_none_or(|ordered| ordered.had_permit)
     }
 
     /// Notes that an action succeeded.
@@ -128,7 +191,7 @@ impl Memory {
                 Some(group)
             }
             Action::Begin(machine) => {
-                self.departures.insert(machine.clone(), Departure { began: now, ..Departure::default() });
+                self.departures.insert(machine.clone(), Departure::at(now));
                 group_of(machine).map(|group| &group.name)
             }
             Action::Terminate { machine, shrink } => {
@@ -143,6 +206,37 @@ impl Memory {
                     }
                 }
                 group.map(|group| &group.name)
+            }
+            Action::Order { machine, may_switch } => {
+                let new = || Ordered { is_own: true, began: now, heard: now, ..Ordered::default() };
+                let ordered = self.orders.entry(machine.clone()).or_insert_with(new);
+                (ordered.written, ordered.may_switch) = (now, *may_switch);
+                ordered.had_permit |= *may_switch;
+                group_of(machine).map(|group| &group.name)
+            }
+            Action::CallOff(machine) => {
+                if let Some(ordered) = self.orders.get_mut(machine) {
+                    (ordered.called_off, ordered.may_switch) = (Some(now), false);
+                }
+                return;
+            }
+            Action::Finish(machine) => {
+                self.orders.remove(machine);
+                self.unready_since.remove(machine);
+                self.last_termination = Some(now);
+                group_of(machine).inspect(|group| self.evidence.restarting(&group.name)).map(|group| &group.name)
+            }
+            Action::Reverted { machine, cause } => {
+                self.orders.remove(machine);
+                self.failure = Some(format!(
+                    "the change failed on {machine}, which runs as before: {cause}\n  \
+                     fix: correct the spec, or take it back with `keelson rollback cluster --yes`; then update and roll again"
+                ));
+                return;
+            }
+            Action::Dismiss(machine) => {
+                self.orders.remove(machine);
+                None
             }
             Action::ReleaseWorkers => {
                 self.once.push(action.clone());
@@ -160,8 +254,13 @@ impl Memory {
     }
 
     /// Notes that an action failed, which leaves open whether it took effect.
-    pub fn record_failure(&mut self) {
+    pub fn record_failure(&mut self, action: &Action) {
         self.capacities.clear();
+        if let Action::Order { machine, may_switch: true } = action
+            && let Some(ordered) = self.orders.get_mut(machine)
+        {
+            ordered.had_permit = true;
+        }
     }
 
     pub(super) fn has_done(&self, action: &Action) -> bool {
@@ -170,13 +269,16 @@ impl Memory {
 
     /// Notes why the API would not evict a pod, for the messages.
     pub fn record_refusal(&mut self, machine: &str, pod_uid: &str, cause: String) {
-        if let Some(departure) = self.departures.get_mut(machine) {
+        let in_place = self.orders.get_mut(machine).and_then(|ordered| ordered.departure.as_mut());
+        if let Some(departure) = self.departures.get_mut(machine).or(in_place) {
             departure.drain.record_refusal(pod_uid, cause);
         }
     }
 
     /// The machine serves nothing and will not recover by itself, so replacing it can only help.
     pub(super) fn is_broken(&self, machine: &Machine, now: Duration) -> bool {
-        machine.interrupted() || self.unready_since.get(&machine.id).is_some_and(|&since| now >= since + BROKEN_AFTER)
+        machine.interrupted()
+            || machine.failed_for_good().is_some()
+            || self.unready_since.get(&machine.id).is_some_and(|&since| now >= since + BROKEN_AFTER)
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! Groups go in the order Bastion, Master, APIServer, Node. A group's machines go in batches: a
 //! batch starts once the cluster validates (`gate`), is chosen within the group's limits (`batch`)
-//! or by the quorum guard (`masters`), and each machine in it then departs (`departure`).
+//! or by the quorum guard (`masters`), and each machine in it then departs (`departure`) or is
+//! changed where it stands (`in_place`).
 
 mod batch;
 mod departure;
 mod gate;
+mod in_place;
 mod masters;
 mod memory;
 mod options;
@@ -17,7 +19,7 @@ mod step;
 
 use std::time::Duration;
 
-use super::world::{self, Api, Group, Machine, World};
+use super::world::{self, Api, Group, Machine, Method, World};
 use crate::fleet::Phase;
 use crate::model::Role;
 pub use memory::Memory;
@@ -41,8 +43,11 @@ struct Decision<'a> {
 
 impl<'a> Decision<'a> {
     fn decide(mut self) -> Step {
-        let step =
-            self.repair().or_else(|| Role::ALL.into_iter().find_map(|role| self.roll_role(role))).unwrap_or(Step::Done);
+        let step = self
+            .follow_orders()
+            .or_else(|| self.repair())
+            .or_else(|| Role::ALL.into_iter().find_map(|role| self.roll_role(role)))
+            .unwrap_or(Step::Done);
         let mut first: Vec<Action> = self.warnings.into_iter().map(Action::Warn).collect();
         first.retain(|warning| !self.memory.has_done(warning));
         match step {
@@ -100,7 +105,8 @@ impl<'a> Decision<'a> {
                 if machine.left_targets() && needed {
                     actions.push(Action::Register(machine.id.clone()));
                 }
-                let marked = |node: &world::Node| node.cordoned_by_roll || node.tainted && group.limits.terminate;
+                let marked =
+                    |node: &world::Node| node.cordoned_by_roll || node.called || node.tainted && group.limits.terminate;
                 if !machine.outdated && machine.phase != Phase::Detached && machine.node.as_ref().is_some_and(marked) {
                     actions.push(Action::Unmark(machine.id.clone()));
                 }
@@ -112,6 +118,14 @@ impl<'a> Decision<'a> {
 
     fn groups(&self, role: Role) -> Vec<&'a Group> {
         self.world.groups.iter().filter(|group| group.role == role).collect()
+    }
+
+    /// The first action on a machine.
+    fn begin(machine: &Machine) -> Action {
+        match machine.method {
+            Method::Replace => Action::Begin(machine.id.clone()),
+            Method::InPlace { drains } => Action::Order { machine: machine.id.clone(), may_switch: !drains },
+        }
     }
 
     /// `--interactive`: the question to put before anything is done about `machine`.

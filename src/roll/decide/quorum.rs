@@ -85,6 +85,10 @@ impl Evidence {
         self.awaited.insert(group.to_owned());
     }
 
+    pub fn restarting(&mut self, group: &str) {
+        self.returning.insert(group.to_owned());
+    }
+
     /// What speaks against taking `group`'s machine away. For each of its members, either that
     /// member must be down already or all the others must be known to be healthy.
     pub fn objections(&self, world: &World, group: &Group, now: Duration) -> Vec<Wait> {

@@ -28,7 +28,7 @@ impl Step {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// `--interactive`: get consent to replace this machine.
+    /// `--interactive`: get consent to replace or change this machine.
     Ask(String),
     /// Keep new pods off these nodes where possible.
     Taint(Vec<String>),
@@ -54,6 +54,22 @@ pub enum Action {
         shrink: bool,
     },
     DeleteNode(String),
+    /// Order a change in place, or write the order again.
+    Order {
+        machine: String,
+        may_switch: bool,
+    },
+    /// Take an order's permit away for good.
+    CallOff(String),
+    /// Tag the machine with what it now runs, and remove its order.
+    Finish(String),
+    /// Remove the order that the machine could not carry out. The roll then stops.
+    Reverted {
+        machine: String,
+        cause: String,
+    },
+    /// Remove an order that has come to nothing.
+    Dismiss(String),
     /// Undo an earlier roll's taint and cordon.
     Unmark(String),
     /// Undo an earlier roll's deregistration.
@@ -87,6 +103,8 @@ pub enum Reason {
     Quorum,
     Drain,
     LoadBalancer,
+    /// A machine is carrying out its order.
+    Change,
     /// A pause that a flag asked for.
     Interval,
     /// All is ready, and `--validate-count` passes are being counted.

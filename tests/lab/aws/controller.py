@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Callable
 
 from lab import places
 from lab.aws.cloud import Cloud
@@ -12,8 +13,9 @@ from lab.steps import Failure
 UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
 
 
-def run_forever(cloud: Cloud, api: Api) -> None:
+def run_forever(cloud: Cloud, current_api: Callable[[], Api]) -> None:
     while True:
+        api = current_api()
         with contextlib.suppress(Failure, OSError):  # the API is not up, or a Node changed meanwhile
             for node in api.items("/api/v1/nodes?resourceVersion=0"):
                 name = node["metadata"]["name"]

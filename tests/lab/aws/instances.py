@@ -62,9 +62,13 @@ class InstanceMachine(Machine):
         with self._power:
             self.boot(lambda machine: self._plug_in(self.instance, machine))
 
-    def reboot(self) -> None:
+    def power_off(self) -> None:
+        """An orderly shutdown, of which AWS hears nothing."""
         with self._power:
             self.shut_down()
+
+    def reboot(self) -> None:
+        self.power_off()
         self.power_on()
 
     def lose_power(self) -> None:

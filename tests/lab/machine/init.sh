@@ -33,7 +33,7 @@ if [[ ! -e etc/hostname ]]; then
   cp -L /usr/lib/systemd/system/{*.target,systemd-exit.service} "$units"/* "$folder/units/"
   ln -sf multi-user.target "$folder/units/default.target"
   mkdir "$folder/units/multi-user.target.wants"
-  ln -s ../cloud-final.service ../systemd-journald.service "$folder/units/multi-user.target.wants/"
+  ln -s ../{cloud-final,systemd-journald,systemd-sysctl}.service "$folder/units/multi-user.target.wants/"
 fi
 mount --bind "$folder/local" usr/local
 mount --bind "$folder/units" usr/lib/systemd/system
@@ -49,6 +49,8 @@ for setting in vm/{overcommit_memory,panic_on_oom} kernel/{panic,panic_on_oops,k
   cat "/proc/sys/$setting" >"$folder/${setting##*/}" # the kubelet must be able to write these, so it gets copies
   mount --bind "$folder/${setting##*/}" "proc/sys/$setting"
 done
+cat proc/sys/kernel/random/uuid >"$folder/boot_id" # the kubelet and the journal tell a reboot by it
+mount --bind "$folder/boot_id" proc/sys/kernel/random/boot_id
 
 mount -t tmpfs -o mode=755 tmpfs dev
 cp -a /dev/{null,zero,full,random,urandom,tty,fd,stdin,stdout,stderr} dev/

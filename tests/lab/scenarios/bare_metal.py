@@ -1,5 +1,6 @@
 """Five hosts from bundles, behind a virtual IP on the API's own port, scraped by Prometheus."""
 
+import copy
 import json
 import re
 import socket
@@ -7,8 +8,8 @@ import urllib.request
 
 import yaml
 
-from lab import images, places, specs, workloads
-from lab.harness import Lab
+from lab import images, places, programs, specs, workloads
+from lab.harness import BUNDLE, Lab
 from lab.kube import Object, is_ready
 from lab.machine import Machine
 from lab.steps import Failure, expect, expect_equal, poll, say, separately, wait
@@ -61,6 +62,9 @@ def run(lab: Lab) -> None:
     for check in (check_shared_port, check_roles, check_pod_network, check_aws_addons, check_prometheus, check_probes):
         with separately():
             check(lab)
+
+    with separately():
+        check_bad_bundle(lab, documents, lab.hosts["cp-3"])
 
     wait("the user's add-on is applied", lambda: lab.api.items(NOTES))
     spec.update(exposeMetrics=False, addons=[{"name": "notes", "manifest": SECOND_ADDON}])
@@ -241,6 +245,29 @@ def await_probe(lab: Lab, host: Machine, probe: tuple[str, str], before: dict[tu
     after = poll(f"{probe} passes on {host.name}", after_one_more, 60, 2)
     allowed = before.get(failed, 0) if probe[1] == "Readiness" else 0  # readiness is off while a cluster forms
     expect_equal(f"failures of {probe} on {host.name}", after.get(failed, 0), allowed)
+
+
+def check_bad_bundle(lab: Lab, documents: list[Object], master: Machine) -> None:
+    def files() -> str:
+        search = ["find", "/etc/sysctl.d", "/etc/kubernetes", "-type", "f", "-exec", "sha256sum", "{}", "+"]
+        return "\n".join(sorted(master.run(*search).stdout.splitlines()))
+
+    good, before, bad = master.path(BUNDLE).read_text(), files(), copy.deepcopy(documents)
+    bad[0]["spec"]["sysctlParameters"] = ["net.core.somaxconn=abc"]
+    lab.keelson("replace", "-f", lab.write_spec(bad))
+    lab.send_bundles(master.name)
+    lab.keelson("replace", "-f", lab.write_spec(documents))
+    refusal = lab.run_bootstrap(master.name, check=False)
+    expect_equal("exit code of a bootstrap with a bad kernel setting", refusal.code, 1)
+    for words in ("somaxconn", "Invalid argument"):
+        expect(words in refusal.stderr, f"it does not say `{words}`:\n{refusal.stderr}")
+    for program in (programs.KUBELET, programs.ETCD, programs.API_SERVER):
+        expect(programs.is_healthy(master, program), f"the bad bundle left {program} down on {master.name}")
+    expect_equal(f"files of {master.name}", files(), before)
+    master.write(BUNDLE, good, 0o600)
+    lab.bootstrap(master.name)
+    lab.validate()
+    say("a bad bundle is refused with the kernel's error, its Master serves on, and the older one is still accepted")
 
 
 def check_newest_bundle_wins(lab: Lab, updated: str) -> None:

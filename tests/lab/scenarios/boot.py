@@ -1,28 +1,25 @@
 """Three Masters and two Nodes become a working cluster, which survives the loss of a Master."""
 
-import difflib
 import json
 
-from lab import places, secrecy, specs, workloads
+from lab import places, rendered, secrecy, specs, workloads
 from lab.cluster import Cluster
 from lab.harness import Lab
-from lab.kube import Object
 from lab.steps import expect, expect_equal, say, separately, wait
 
 VERSIONS = [places.KUBERNETES]
-MANIFESTS = "etc/kubernetes/manifests"
 
 
 def run(lab: Lab) -> None:
     documents = specs.aws_cluster(masters=3)
     members = {zone: f"master-{zone}" for zone in specs.ZONES}
     documents[0]["spec"]["etcdClusters"].append(specs.etcd_cluster("events", members))
-    check_cluster(lab, documents)
+    check_cluster(Cluster(lab, documents))
 
 
-def check_cluster(lab: Lab, documents: list[Object]) -> None:
-    cluster = Cluster(lab, documents)
-    for check in (_check_nodes, _check_pods, _check_files, _check_keys, check_add_on_change, _check_replacement):
+def check_cluster(cluster: Cluster) -> None:
+    checks = (_check_nodes, _check_pods, rendered.expect_files, _check_keys, check_add_on_change, _check_replacement)
+    for check in checks:
         with separately():
             check(cluster)
 
@@ -76,27 +73,6 @@ def _check_api_from_pod(lab: Lab) -> None:
     wait("a pod has asked the API", lambda: lab.api.get(path)["status"]["phase"] in ("Succeeded", "Failed"))
     expect_equal("the API takes it for", lab.kubectl("logs", "ask").stdout, "system:serviceaccount:default:default\n")
     lab.api.request("DELETE", path)
-
-
-def _check_files(cluster: Cluster) -> None:
-    out, machines, count = cluster.lab.folder / "rendered", cluster.machines(), 0
-    nodes = [f"--node={machine.instance.group}:{machine.id}={machine.address}" for machine in machines]
-    cluster.lab.keelson("render", "-f", cluster.file, *nodes, "--out", out)
-    for machine in machines:
-        rendered = [path for path in (out / machine.id).rglob("*") if path.is_file()]
-        expect(rendered, f"render wrote nothing for {machine.name}")
-        for path in rendered:
-            name = str(path.relative_to(out / machine.id))
-            expect(machine.path(name).is_file(), f"{machine.name} lacks /{name}")
-            wanted, found = path.read_bytes(), machine.path(name).read_bytes()
-            difference = difflib.unified_diff(wanted.decode().splitlines(), found.decode().splitlines(), lineterm="")
-            expect(found == wanted, "\n".join([f"/{name} on {machine.name} is not as rendered:", *difference]))
-        manifests = [
-            {path.name for path in (root / MANIFESTS).glob("*")} for root in (machine.path("/"), out / machine.id)
-        ]
-        expect_equal(f"static pods of {machine.name}", *manifests)
-        count += len(rendered)
-    say(f"all {count} rendered files are on the {len(machines)} machines, byte for byte")
 
 
 def check_add_on_change(cluster: Cluster) -> None:

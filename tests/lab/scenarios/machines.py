@@ -13,16 +13,6 @@ VERSIONS = [places.KUBERNETES]
 TEXT = "{{ nodeIPAddress }} {% raw %} $HOME `id` 100% grüße\n"
 UNITS = ("containerd", "kubelet", "keelson-agent", "keelson-leave")
 PROBE = "/api/v1/namespaces/default/configmaps/probe"
-# Every supported image applies /etc/sysctl.d at boot. A lab machine has none of its image's services.
-APPLY_SYSCTLS = """[Unit]
-DefaultDependencies=no
-Before=sysinit.target
-[Service]
-Type=oneshot
-ExecStart=/usr/lib/systemd/systemd-sysctl
-[Install]
-WantedBy=sysinit.target
-"""
 
 
 def run(lab: Lab) -> None:
@@ -38,8 +28,6 @@ def run(lab: Lab) -> None:
 
     for machine in (master, worker):
         check_second_bootstrap(machine)
-        machine.write("/etc/systemd/system/systemd-sysctl.service", APPLY_SYSCTLS)
-        machine.run("systemctl", "enable", "systemd-sysctl")
     check_stubborn_container(lab, worker)
     check_reboot(lab, master)
     check_lost_data(cloud, master)

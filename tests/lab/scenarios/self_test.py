@@ -11,9 +11,10 @@ from lab import images, places, roles
 from lab.aws.instances import InstanceMachine
 from lab.harness import Lab
 from lab.machine import Machine
+from lab.scenarios import upgrade
 from lab.steps import expect, expect_equal, say, wait
 
-VERSIONS = [places.KUBERNETES]
+VERSIONS = upgrade.VERSIONS
 POD = "100.96.1.1"
 USER_DATA = """#!/bin/sh -e
 metadata=$AWS_EC2_METADATA_SERVICE_ENDPOINT/latest
@@ -170,11 +171,14 @@ def _check_runtime(host: Machine) -> None:
         sha256sum --check *.sha256sum; tar -C /usr/local -xf *.tar.gz"""
     host.run("sh", "-ec", script)
     host.start_service("containerd", "/usr/local/bin/containerd")
-    for image in (
-        "pause:3.10",
-        "coredns/coredns:v1.8.4",
-        f"etcd:{images.ETCD_VERSION}-0",
-        f"kube-proxy:v{places.KUBERNETES}",
-    ):
-        host.run("ctr", "images", "pull", "--plain-http", f"{places.SERVICES}:{places.REGISTRY_PORT}/{image}")
+    host.write("/etc/containerd/certs.d/registry.k8s.io/hosts.toml", f'[host."{places.REGISTRY_URL}"]\n')
+    names = ["pause:3.10", "coredns/coredns:v1.8.4", f"etcd:{images.ETCD_VERSION}-0"]
+    names += [f"kube-proxy:v{version}" for version in VERSIONS]
+    wanted, ctr = {f"registry.k8s.io/{name}" for name in names}, ("ctr", "--namespace=k8s.io", "images")
+    for image in wanted:
+        host.run(*ctr, "pull", "--hosts-dir=/etc/containerd/certs.d", image)
+    expect_equal("complete images", set(host.run(*ctr, "check", "--quiet").stdout.split()) & wanted, wanted)
     say("a plain host installs containerd from the mirror, and pulls from the registry")
+    host.run("systemd-run", "--unit=greeting", "--collect", "echo", "hello")
+    read = ("journalctl", "--boot", "--identifier=echo", "--output=cat")
+    wait("it runs a transient unit, and reads its journal", lambda: "hello" in host.run(*read).stdout, 10)

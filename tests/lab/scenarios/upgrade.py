@@ -34,13 +34,21 @@ def run(lab: Lab) -> None:
         cluster.await_shutdowns()
     skew.expect_samples()
     expect_equal("workers", len(cluster.ids("Node")), 3)
-    expect_equal("kubelets", {_kubelet_version(node) for node in cluster.api.nodes().values()}, {NEW})
+    expect_new_version(cluster)
+
+
+def kubelet_versions(cluster: Cluster) -> set[str]:
+    return {_kubelet_version(node) for node in cluster.api.nodes().values()}
+
+
+def expect_new_version(cluster: Cluster) -> None:
+    expect_equal("kubelets", kubelet_versions(cluster), {NEW})
     cluster.validate()
     pods = cluster.api.pods("kube-system")
     for program in ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"):
         expect_equal(program, _image_versions(pods, program), {NEW})
     cluster.expect_no_trace_of_a_roll()
-    lab.keelson("update", "cluster", "--exit-code")
+    cluster.lab.keelson("update", "cluster", "--exit-code")
     say(f"everything runs {NEW}, and no further update is needed")
 
 

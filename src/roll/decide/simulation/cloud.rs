@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 
+use super::agent::Agent;
 use crate::fleet::{Growth, Phase};
 use crate::model::Role;
-use crate::roll::world::{Limits, Targets};
+use crate::roll::world::{Limits, Method, Targets};
 
 pub const NEVER: u64 = u64::MAX / 2;
 
@@ -18,6 +19,10 @@ pub struct Cloud {
     pub leader: usize,
     pub workers_held: bool,
     pub cloud_only: bool,
+    /// Not so if they are the release's.
+    pub agents_report: bool,
+    /// What an agent's switch has broken.
+    pub violation: Option<super::effects::Violation>,
 }
 
 pub struct Group {
@@ -28,7 +33,7 @@ pub struct Group {
     pub limits: Limits,
     pub balanced: bool,
     pub launches_fail_until: u64,
-    /// New machines never become ready.
+    /// New machines never become ready, and changed ones go back.
     pub bad_config: bool,
     pub report: Option<Report>,
 }
@@ -59,12 +64,15 @@ pub struct Machine {
     pub node: Option<Node>,
     /// The running roll has begun its departure.
     pub begun: bool,
+    pub method: Method,
+    pub agent: Agent,
 }
 
 #[derive(Clone, Default)]
 pub struct Node {
     pub tainted: bool,
     pub cordoned: bool,
+    pub called: bool,
     pub pods: Vec<Pod>,
 }
 
@@ -105,6 +113,8 @@ impl Cloud {
             leader: rng.usize(..masters),
             workers_held: upgrade,
             cloud_only,
+            agents_report: false,
+            violation: None,
             rng,
         };
         for (role, size) in shapes {
@@ -155,6 +165,8 @@ impl Cloud {
             out_at: NEVER,
             node: None,
             begun: false,
+            method: Method::Replace,
+            agent: Agent::default(),
         }
     }
 
@@ -171,6 +183,10 @@ impl Cloud {
     }
 
     pub fn works(&self, machine: &Machine) -> bool {
+        self.is_on(machine) && !machine.agent.has_stopped_programs()
+    }
+
+    pub fn is_on(&self, machine: &Machine) -> bool {
         machine.is_live() && machine.boots_at <= self.now && machine.lost_power_at > self.now
     }
 
@@ -197,6 +213,7 @@ impl Cloud {
         self.now += seconds;
         for machine in 0..self.machines.len() {
             self.advance_machine(machine);
+            self.advance_agent(machine);
         }
         for group in 0..self.groups.len() {
             let members =

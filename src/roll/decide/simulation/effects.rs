@@ -4,7 +4,7 @@ use super::cloud::{Cloud, Machine, index};
 use crate::fleet::{Growth, Phase};
 use crate::model::Role;
 use crate::roll::decide::{Action, Memory};
-use crate::roll::world::Targets;
+use crate::roll::world::{Method, Targets};
 
 /// No guard can know of a crash before the next report.
 const UNREPORTED_SECONDS: u64 = 3;
@@ -19,6 +19,7 @@ pub enum Violation {
     StillATarget,
     UpToDateMachineRemoved,
     WorkersAheadOfApi,
+    TaggedUnchanged,
     Endless,
 }
 
@@ -27,6 +28,12 @@ impl Cloud {
         let require = |holds: bool, violation| if holds { Ok(()) } else { Err(violation) };
         match action {
             Action::Begin(id) => require(self.may_disturb(&self.machines[index(id)]), Violation::TooManyUnavailable),
+            Action::Order { machine, .. } => {
+                let machine = &self.machines[index(machine)];
+                require(machine.outdated, Violation::UpToDateMachineRemoved)?;
+                require(machine.begun || self.may_disturb(machine), Violation::TooManyUnavailable)
+            }
+            Action::Finish(id) => require(self.machines[index(id)].agent.has_changed, Violation::TaggedUnchanged),
             Action::Detach(id) => require(
                 self.may_surge(self.machines[index(id)].group, std::slice::from_ref(id)),
                 Violation::TooMuchSurge,
@@ -63,7 +70,8 @@ impl Cloud {
         };
         let group = &self.groups[machine.group];
         let serving = self.of(machine.group).filter(|(_, machine)| serves(machine)).count();
-        !serves(machine) || serving + group.limits.unavailable > group.size
+        let limits = if machine.method == Method::Replace { group.limits } else { group.limits.in_place() };
+        !serves(machine) || serving + limits.unavailable > group.size
     }
 
     fn may_surge(&self, group: usize, more: &[String]) -> bool {
@@ -75,7 +83,7 @@ impl Cloud {
     }
 
     /// Stricter than quorum itself: a working member goes only if every other one runs.
-    fn spares_quorum(&self, machine: &Machine) -> bool {
+    pub fn spares_quorum(&self, machine: &Machine) -> bool {
         let just_crashed = |group| {
             self.of(group).any(|(_, other)| {
                 other.is_live() && (other.lost_power_at..=other.lost_power_at + UNREPORTED_SECONDS).contains(&self.now)
@@ -85,7 +93,7 @@ impl Cloud {
         !contributes || self.masters().all(|group| self.member_runs(group) || just_crashed(group))
     }
 
-    fn is_drained(&self, machine: &Machine) -> bool {
+    pub fn is_drained(&self, machine: &Machine) -> bool {
         let repairing = self.groups[machine.group].role == Role::Master && !(self.works(machine) && self.has_quorum());
         let Some(node) = machine.node.as_ref().filter(|_| !self.cloud_only) else { return true };
         let stopped = node.pods.iter().all(|pod| pod.stops_at.is_some() && !self.works(machine));
@@ -102,7 +110,23 @@ impl Cloud {
                 self.machines[index(id)].begun = true;
                 self.mark(id, |node| node.cordoned = true);
             }
-            Action::Unmark(id) => self.mark(id, |node| (node.tainted, node.cordoned) = (false, false)),
+            Action::Unmark(id) => {
+                self.mark(id, |node| (node.tainted, node.cordoned, node.called) = (false, false, false))
+            }
+            Action::Order { machine, may_switch } => {
+                self.machines[index(machine)].begun = true;
+                self.machines[index(machine)].agent.order(*may_switch, !memory.has_ordered(machine), self.now);
+                self.mark(machine, |node| node.called = true);
+            }
+            Action::CallOff(id) => self.machines[index(id)].agent.order(false, false, self.now),
+            Action::Finish(id) | Action::Reverted { machine: id, .. } | Action::Dismiss(id) => {
+                let machine = &mut self.machines[index(id)];
+                machine.agent.remove_order();
+                machine.begun = false;
+                if matches!(action, Action::Finish(_)) {
+                    (machine.outdated, machine.old_version) = (false, false);
+                }
+            }
             Action::Evict { machine, pods } => {
                 let found = self.machines[index(machine)].node.iter_mut().flat_map(|node| &mut node.pods);
                 for pod in found.filter(|pod| pods.iter().any(|asked| asked.uid == pod.uid.to_string())) {

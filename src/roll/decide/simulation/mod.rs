@@ -1,13 +1,16 @@
 //! Seeded rolls through the real next-step function, against a model that checks every action.
 
+mod agent;
 mod cloud;
 mod effects;
+mod in_place;
 mod run;
 mod scenarios;
 mod view;
 
 use std::ops::Range;
 
+use agent::BAD_FLAG;
 use effects::{BUDGET, Violation};
 use run::{End, Faults, Run};
 use view::LAUNCH_FAILURE;
@@ -21,7 +24,8 @@ fn assert_tidy(run: &Run, case: &str) {
     assert!(!cloud.workers_held, "{case}: the workers were never released");
     for machine in &cloud.machines {
         assert!(!(machine.is_live() && machine.outdated), "{case}: an outdated machine is left");
-        let marked = machine.node.as_ref().is_some_and(|node| node.tainted || node.cordoned);
+        let marked = machine.node.as_ref().is_some_and(|node| node.tainted || node.cordoned || node.called);
+        assert!(!machine.is_live() || machine.agent.observe().is_none(), "{case}: an order is left");
         assert!(!marked || !cloud.api_answers(), "{case}: a marked node is left");
     }
     for group in &cloud.groups {
@@ -31,10 +35,10 @@ fn assert_tidy(run: &Run, case: &str) {
     }
 }
 
-fn faulty_rolls(seeds: Range<u64>) {
+fn faulty_rolls(seeds: Range<u64>, start: fn(u64, Faults) -> Run) {
     let (mut finished, mut stopped) = (0, 0);
     for seed in seeds {
-        let mut run = Run::new(seed, Faults::ALL);
+        let mut run = start(seed, Faults::ALL);
         match run.finish() {
             End::Done => {
                 assert_tidy(&run, &format!("seed {seed}"));
@@ -42,7 +46,15 @@ fn faulty_rolls(seeds: Range<u64>) {
             }
             End::Stopped(cause) => {
                 assert!(run.lasting_fault, "seed {seed} stopped, though every fault cleared: {cause}");
-                let causes = [LAUNCH_FAILURE, BUDGET, "is not ready", "etcd member", "cannot reach the API"];
+                let causes = [
+                    LAUNCH_FAILURE,
+                    BUDGET,
+                    "is not ready",
+                    "etcd member",
+                    "cannot reach the API",
+                    BAD_FLAG,
+                    "has said nothing",
+                ];
                 assert!(causes.iter().any(|known| cause.contains(known)), "seed {seed} names no cause: {cause}");
                 stopped += 1;
             }
@@ -55,22 +67,27 @@ fn faulty_rolls(seeds: Range<u64>) {
 
 #[test]
 fn faulty_rolls_keep_every_invariant_first_half() {
-    faulty_rolls(0..750);
+    faulty_rolls(0..750, Run::new);
 }
 
 #[test]
 fn faulty_rolls_keep_every_invariant_second_half() {
-    faulty_rolls(750..1500);
+    faulty_rolls(750..1500, Run::new);
+}
+
+#[test]
+fn faulty_rolls_of_both_strategies_keep_every_invariant() {
+    faulty_rolls(0..1000, Run::mixed);
 }
 
 #[test]
 fn a_roll_that_is_killed_after_any_action_resumes_and_launches_nothing_extra() {
-    for seed in 0..8 {
-        let mut whole = Run::new(seed, Faults::default());
+    for (seed, start) in itertools::iproduct!(0..8, [Run::new, Run::mixed]) {
+        let mut whole = start(seed, Faults::default());
         assert_eq!(whole.finish(), End::Done, "seed {seed}");
         for step in 1..=whole.actions.len() {
             let case = format!("seed {seed}, killed after action {step}");
-            let mut run = Run::new(seed, Faults { kill_after: Some(step), ..Faults::default() });
+            let mut run = start(seed, Faults { kill_after: Some(step), ..Faults::default() });
             assert_eq!(run.finish(), End::Done, "{case}");
             assert_tidy(&run, &case);
             run.cloud.advance(1);

@@ -8,7 +8,7 @@ use super::cloud::{Cloud, NEVER};
 use super::effects::Violation;
 use crate::model::Role;
 use crate::roll::decide::{Action, Memory, Options, Step, next_step};
-use crate::roll::world::World;
+use crate::roll::world::{Method, World};
 
 const LONGEST_ROLL_SECONDS: u64 = 5_000;
 
@@ -24,6 +24,8 @@ pub struct Faults {
     pub stuck_drain: u16,
     pub power_loss: u16,
     pub silent_agent: u16,
+    /// For each group of a mixed roll.
+    pub bad_config: u16,
     /// One failed launch or stuck drain in this many never clears; none if 0.
     pub lasting: u8,
     /// Kill the roll once, after this many actions.
@@ -40,6 +42,7 @@ impl Faults {
         stuck_drain: 30,
         power_loss: 4,
         silent_agent: 1,
+        bad_config: 40,
         lasting: 8,
         kill_after: None,
     };
@@ -87,11 +90,32 @@ impl Run {
         }
     }
 
+    /// Changes most machines in place. Some groups get a configuration that does not work.
+    pub fn mixed(seed: u64, faults: Faults) -> Self {
+        let mut run = Self::new(seed, faults);
+        let cloud = &mut run.cloud;
+        cloud.agents_report = true;
+        for group in 0..cloud.groups.len() {
+            let role = cloud.groups[group].role;
+            let drains = cloud.workers_held || cloud.rng.u8(..4) == 0;
+            let takes_orders = role.serves_api() || role == Role::Node && !cloud.cloud_only;
+            for machine in cloud.machines.iter_mut().filter(|machine| machine.group == group && takes_orders) {
+                machine.method = if cloud.rng.u8(..4) > 0 { Method::InPlace { drains } } else { Method::Replace };
+            }
+            cloud.groups[group].bad_config = takes_orders && cloud.rng.u16(..1000) < faults.bad_config;
+            run.lasting_fault |= cloud.groups[group].bad_config;
+        }
+        run
+    }
+
     pub fn finish(&mut self) -> End {
         while self.cloud.now < LONGEST_ROLL_SECONDS {
             self.strike();
             let seconds = self.cloud.rng.u64(1..3);
             self.cloud.advance(seconds);
+            if let Some(violation) = self.cloud.violation {
+                return End::Broke(violation);
+            }
             if self.happens(self.faults.throttle) {
                 continue;
             }
@@ -141,7 +165,7 @@ impl Run {
                     (calls, Action::Grow { .. }) => self.cloud.grow(&action, calls),
                     _ => self.cloud.apply(&action, &mut self.memory),
                 }
-                self.memory.record_failure();
+                self.memory.record_failure(&action);
                 self.previous = None;
                 break;
             }

@@ -1,6 +1,7 @@
 //! What a roll would observe of the model.
 
-use super::cloud::{Cloud, Machine, Node, Report, id};
+use super::agent::BAD_FLAG;
+use super::cloud::{Cloud, Machine, NEVER, Node, Report, id};
 use crate::fleet::Phase;
 use crate::model::Role;
 use crate::roll::world::{self, Api, MemberId, MemberReport, Problem, World};
@@ -54,6 +55,9 @@ impl Cloud {
             phase: machine.phase,
             growth: machine.growth,
             outdated: machine.outdated,
+            method: machine.method,
+            order: machine.agent.observe(),
+            fault: (machine.boots_at == NEVER && self.agents_report).then(|| BAD_FLAG.into()),
             old_version: machine.old_version,
             unready: (blind || !self.seems_ready(machine)).then(|| format!("{} is not ready", id(index))),
             targets: machine.targets,
@@ -82,6 +86,7 @@ fn node(node: &Node, ready: bool) -> world::Node {
     world::Node {
         ready,
         tainted: node.tainted,
+        called: node.called,
         cordoned,
         cordoned_by_roll: cordoned,
         pods: cordoned.then(|| pods.collect()),

@@ -1,9 +1,8 @@
-//! Downloads a program, checks it against its makers' checksum and puts it in place.
+//! Downloads a program, checks it against its makers' checksum and lays it beside its place.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -11,21 +10,26 @@ use flate2::bufread::GzDecoder;
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
+use super::disk::Side;
 use crate::config::Program;
 use crate::node::BOOT_TIMEOUT;
-use crate::wait::Wait;
+use crate::wait::{Seen, Wait};
 
 pub fn client() -> Result<reqwest::Client> {
     let stall = Duration::from_secs(30);
     reqwest::Client::builder().connect_timeout(stall).read_timeout(stall).build().context("cannot make an HTTP client")
 }
 
-/// Returns the paths that it installed. Nothing is installed from a download that does not match its checksum.
-pub async fn install(client: &reqwest::Client, program: &Program) -> Result<Vec<String>> {
+/// Returns the paths that the programs will have. Nothing is taken from a download that does not match its checksum.
+pub async fn stage(client: &reqwest::Client, program: &Program) -> Result<Vec<String>> {
     fs::create_dir_all(program.directory).with_context(|| format!("cannot create {}", program.directory))?;
     let download = Wait::new(format!("the download of {}", program.name), BOOT_TIMEOUT)
         .every(Duration::from_secs(2))
-        .retry(|| fetch(client, program))
+        .until(async || match fetch(client, program).await {
+            Ok(file) => Ok(Seen::Ready(file)),
+            Err(error) if is_missing(&error) => Err(error.context(format!("cannot download {}", program.name))),
+            Err(error) => Ok(Seen::Pending(format!("{error:#}"))),
+        })
         .await?;
     let wanted = program.clone();
     let unpacked = tokio::task::spawn_blocking(move || {
@@ -36,8 +40,13 @@ pub async fn install(client: &reqwest::Client, program: &Program) -> Result<Vec<
         }
     });
     let paths = unpacked.await?.with_context(|| format!("cannot install {} in {}", program.name, program.directory))?;
-    tracing::info!("installed {}", program.name);
+    tracing::info!("downloaded {}", program.name);
     Ok(paths)
+}
+
+/// A release that does not exist will not appear by waiting.
+fn is_missing(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<reqwest::Error>().and_then(reqwest::Error::status) == Some(reqwest::StatusCode::NOT_FOUND)
 }
 
 async fn fetch(client: &reqwest::Client, program: &Program) -> Result<File> {
@@ -94,16 +103,13 @@ fn unpack(archive: impl Read, directory: &str) -> io::Result<Vec<String>> {
     Ok(paths)
 }
 
-/// Replaces a program by renaming, which also works while the old one runs.
 fn place(mut content: impl Read, directory: &str, name: &str) -> io::Result<String> {
     let path = format!("{directory}/{name}");
-    let temporary = Path::new(directory).join(format!(".{name}.new"));
-    let mut file = io::BufWriter::with_capacity(1 << 20, File::create(&temporary)?);
+    let mut file = io::BufWriter::with_capacity(1 << 20, File::create(Side::New.of(&path))?);
     io::copy(&mut content, &mut file)?;
     let file = file.into_inner()?;
     file.set_permissions(fs::Permissions::from_mode(0o755))?;
     file.sync_all()?;
-    fs::rename(temporary, &path)?;
     Ok(path)
 }
 
@@ -155,7 +161,7 @@ mod tests {
         fs::create_dir(&folder).unwrap();
         let paths = unpack(&archive(&[("bin/ctr", 0o755), ("./LICENSE", 0o644), ("../up", 0o755)])[..], &folder);
         assert_eq!(paths.unwrap(), [format!("{folder}/ctr"), format!("{folder}/up")]);
-        assert_eq!(fs::read_to_string(format!("{folder}/ctr")).unwrap(), "bin/ctr");
+        assert_eq!(fs::read_to_string(Side::New.of(format!("{folder}/ctr"))).unwrap(), "bin/ctr");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
         assert!(unpack(&archive(&[("README", 0o644)])[..], &folder).is_err());
     }

@@ -1,25 +1,26 @@
 //! What earlier runs installed, so that the next changes only what differs and removes what is no longer wanted.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Downloads;
-use super::services::Units;
-use crate::files;
+use crate::files::{self, File};
 use crate::record::Record;
 
 const PATH: &str = "/var/lib/keelson/installed.json";
 
-#[derive(Default, Serialize, Deserialize)]
+/// The paths that each download gave, by its address.
+pub type Downloads = BTreeMap<String, Vec<String>>;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Installed {
     pub downloads: Downloads,
     pub files: BTreeSet<String>,
     pub credentials: BTreeSet<String>,
-    /// For each unit, the state of its inputs when it was last started.
-    pub units: Units,
+    /// The units, once they have been started. Only their names count.
+    pub units: BTreeMap<String, String>,
 }
 
 impl Record for Installed {
@@ -32,8 +33,12 @@ impl Installed {
             .map_or_else(|| Ok(Self::default()), |bytes| Self::from_bytes(&bytes, PATH))
     }
 
-    pub fn save(&self) -> Result<()> {
-        files::write_atomically(Path::new(PATH), &self.to_bytes(), files::PRIVATE)
+    pub fn to_file(&self) -> File {
+        File::private(PATH, self.to_bytes())
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().chain(self.downloads.values().flatten()).map(String::as_str)
     }
 }
 

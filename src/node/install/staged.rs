@@ -1,0 +1,193 @@
+//! A configuration whose files all lie beside their places.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use futures::future::join_all;
+
+use super::disk::{self, Side};
+use super::installed::{Downloads, Installed};
+use super::journal::Journal;
+use super::kernel::{self, Settings};
+use super::switch::Switch;
+use super::verify::OwnNode;
+use super::{Install, go_back, units};
+use crate::config::{MachineConfig, Service, Source, Stage, StaticPod};
+use crate::files::{self, File};
+use crate::layout::{self, paths};
+use crate::node::etcd::Flags;
+use crate::node::programs::{Programs, Secrets};
+use crate::node::system::systemctl;
+
+pub struct Staged<'a> {
+    install: Install<'a>,
+    installed: Installed,
+    /// What differs. The record of what is installed follows the programs and leads the other files, so that a first
+    /// bootstrap which is cut off leaves no file that the next does not know of.
+    paths: Vec<String>,
+}
+
+impl<'a> Install<'a> {
+    /// `records` are files that a later run leaves alone if it has none for their paths.
+    pub fn stage(self, downloads: Downloads, credentials: Vec<File>, records: Vec<File>) -> Result<Staged<'a>> {
+        let own = self.machine.to_file();
+        let wanted: Vec<&File> = credentials.iter().chain([&own]).chain(&self.files).collect();
+        let started = units::all(&self.machine.config).into_iter().filter(|_| self.running.is_some());
+        let installed = Installed {
+            downloads,
+            files: wanted.iter().map(|file| file.path.clone()).collect(),
+            credentials: credentials.iter().map(|file| file.path.clone()).collect(),
+            units: started.map(|unit| (unit.to_owned(), String::new())).collect(),
+        };
+        let programs = installed.downloads.values().flatten();
+        let mut paths: Vec<String> = programs.filter(|path| Side::New.of(path).exists()).cloned().collect();
+        let kept: BTreeSet<&str> = installed.paths().collect();
+        paths.extend(self.installed.paths().filter(|path| !kept.contains(path)).map(String::from));
+
+        let content = fs::read("/proc/self/exe").context("cannot read the running program")?;
+        let agent = File { path: layout::AGENT_BINARY.into(), content, mode: 0o755 };
+        for file in [&agent, &installed.to_file()].into_iter().chain(wanted).chain(&records) {
+            if disk::stage(file)? {
+                paths.push(file.path.clone());
+            }
+        }
+        if paths.iter().any(|path| path == paths::CNI_TEMPLATE) {
+            paths.push(paths::CNI_GENERATED.into());
+        }
+        Ok(Staged { install: self, installed, paths })
+    }
+}
+
+impl Staged<'_> {
+    /// After an error, a running machine is as it was.
+    pub async fn switch(self) -> Result<()> {
+        let config = &self.install.machine.config;
+        if config.role.runs_kubelet() {
+            fs::create_dir_all(layout::MANIFESTS_DIR).context("cannot create the folder for static pods")?;
+            disk::link_resolver(paths::RESOLVER)?;
+            kernel::load_modules().await?;
+        }
+        units::install_revert_unit().await?;
+        match &self.install.running {
+            Some(old) => Box::pin(self.change(old)).await?,
+            None => self.start().await?,
+        }
+        files::write_atomically(Path::new(paths::FINISHED), b"", files::PUBLIC)
+    }
+
+    /// Returns the values that it replaced.
+    async fn set_kernel(&self) -> Result<Settings> {
+        let file = self.install.files.iter().find(|file| file.path == paths::SYSCTLS);
+        let before = file.map(Settings::named_in).unwrap_or_default();
+        let set = async {
+            if file.is_some() {
+                kernel::apply_settings(&self.new_version(paths::SYSCTLS)).await?;
+            }
+            if self.install.machine.config.role.runs_kubelet() { kernel::check_forwarding() } else { Ok(()) }
+        };
+        set.await.inspect_err(|_| before.restore())?;
+        Ok(before)
+    }
+
+    fn new_version(&self, path: &str) -> PathBuf {
+        if self.paths.iter().any(|changed| changed == path) { Side::New.of(path) } else { path.into() }
+    }
+
+    /// A new machine has nothing to go back to, and its programs wait for other machines.
+    async fn start(&self) -> Result<()> {
+        let config = &self.install.machine.config;
+        self.set_kernel().await?;
+        self.paths.iter().try_for_each(|path| Side::New.put_in_place(path))?;
+        disk::sync(self.paths.iter().map(String::as_str))?;
+        units::enable(config).await?;
+        units::queue_hooks(&config.agent.hooks).await?;
+        for unit in units::own(config) {
+            self.install.progress.step(format!("starting {unit}"));
+            // The image may have started its own containerd.
+            systemctl(&[if *unit == paths::LEAVE_UNIT { "start" } else { "restart" }], &[unit]).await?;
+        }
+        let units = units::all(config).into_iter().map(|unit| (unit.to_owned(), String::new())).collect();
+        let record = Installed { units, ..self.installed.clone() }.to_file();
+        files::write_atomically(Path::new(&record.path), &record.content, record.mode)
+    }
+
+    async fn change(&self, old: &MachineConfig) -> Result<()> {
+        let Install { machine, progress, .. } = &self.install;
+        // A unit that was stopped by hand runs again, as after a boot.
+        if let Err(error) = systemctl(&["start"], units::own(&old.config)).await {
+            tracing::warn!("{error:#}");
+        }
+        let mut journal = self.journal(old).await?;
+        journal.kernel = self.set_kernel().await?;
+        if self.paths.is_empty() {
+            tracing::info!("nothing differs");
+            return Ok(());
+        }
+        // A pod whose manifest stays is also stopped and started by it.
+        for pod in StaticPod::all_in(&self.install.files) {
+            if journal.restarts.contains(&Service::Pod(pod.name)) && !journal.paths.contains(&pod.path) {
+                disk::link(Path::new(&pod.path), &Side::New.of(&pod.path))?;
+                journal.paths.push(pod.path);
+            }
+        }
+        disk::link(&self.new_version(layout::AGENT_BINARY), &units::reverting_program())?;
+        disk::sync([layout::AGENT_BINARY])?;
+        journal.open().inspect_err(|_| journal.kernel.restore())?;
+
+        let forward = async {
+            systemctl(&["restart", "--job-mode=ignore-dependencies"], &[paths::REVERT_UNIT]).await?;
+            progress.step(format!("switching {} files", journal.paths.len()));
+            Switch::new(Side::New, &journal, progress)?.run().await
+        };
+        let outcome = match Box::pin(forward).await {
+            Ok(()) => journal.close(),
+            Err(error) => {
+                let fault = Secrets::of(machine).fault_of(&error);
+                tracing::warn!("{}", fault.in_full());
+                progress.fail(Stage::Reverting, fault);
+                go_back(&journal, progress).await?;
+                Err(error.context("the change was taken back"))
+            }
+        };
+        // It would take the lock from the next run, only to find nothing to do.
+        if !fs::exists(paths::UNDO)?
+            && let Err(error) = systemctl(&["stop"], &[paths::REVERT_UNIT]).await
+        {
+            tracing::warn!("{error:#}");
+        }
+        outcome
+    }
+
+    async fn journal(&self, old: &MachineConfig) -> Result<Journal> {
+        let Install { machine, files, .. } = &self.install;
+        let (before, programs) = (old.files(), Programs::of(old)?);
+        let mut changed: BTreeSet<&str> = self.paths.iter().map(String::as_str).collect();
+        // A host's agent also has its add-ons from this file.
+        if matches!(machine.source, Source::Aws { .. }) && machine.config.agent.has_same_tasks(&old.config.agent) {
+            changed.remove(paths::MACHINE);
+        }
+        let restarts = Service::restarted_by(&changed, [&before, files], &machine.config.agent.hooks);
+
+        let known = programs.services().into_iter().chain([Service::KubeProxy]).filter(|it| restarts.contains(it));
+        let checks = known.map(async |service| programs.check(&service).await.is_err().then_some(service));
+        let mut etcd_versions = BTreeMap::new();
+        for pod in StaticPod::all_in(files) {
+            let has_new_image = programs.pods.iter().any(|had| had.name == pod.name && had.images != pod.images);
+            if let Some(cluster) = pod.etcd_cluster().filter(|_| has_new_image)
+                && let Ok(version) = Flags::new(cluster, &before)?.cluster_version().await
+            {
+                etcd_versions.insert(pod.name, version);
+            }
+        }
+        Ok(Journal {
+            failing: join_all(checks).await.into_iter().flatten().collect(),
+            node_was_ready: restarts.contains(&Service::Kubelet) && OwnNode(&old.node.name).is_ready().await,
+            paths: self.paths.clone(),
+            kernel: Settings::default(),
+            restarts,
+            etcd_versions,
+        })
+    }
+}

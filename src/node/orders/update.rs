@@ -1,0 +1,96 @@
+//! `keelson node update`: carries out this instance's order.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::is_younger_than;
+use crate::config::{Change, GroupConfig, MachineConfig, Order, Source, Stage};
+use crate::files::{File, sha256_hex};
+use crate::layout::{keys, paths};
+use crate::node::cloud::{self, Instance};
+use crate::node::install::{Install, disk};
+use crate::node::programs::Secrets;
+use crate::node::progress::Progress;
+use crate::node::{credentials, machine};
+use crate::record::Record;
+use crate::state::ClusterState;
+use crate::wait::{Seen, Wait};
+
+/// The roll may drain the machine first, under the user's own deadline.
+const LONGEST_WAIT_FOR_A_PERMIT: Duration = Duration::from_hours(24);
+
+pub async fn run() -> Result<()> {
+    let old = machine::load()?;
+    let Source::Aws { store, .. } = &old.source else {
+        bail!("a host takes no orders\n  fix: export a new bundle, and run `keelson node bootstrap` with it");
+    };
+    let state = cloud::state(store, &old.config.cluster_name).await?;
+    let Some((order, _)) = state.order(&old.node.name).await? else { return forget() };
+    if Progress::read().is_some_and(|change| change.order == order.id && change.stage.has_ended()) {
+        return Ok(());
+    }
+    let (progress, secrets) = (Progress::of(&order), Secrets::of(&old));
+    match progress.during(carry_out(&order, old, &state, &progress)).await {
+        Ok(true) => {
+            progress.enter(Stage::Done);
+            Ok(())
+        }
+        Ok(false) => forget(),
+        Err(error) => {
+            // A way back that failed is tried again by its own unit, which then reports the end.
+            let stage = if std::fs::exists(paths::UNDO)? { Stage::Reverting } else { Stage::Failed };
+            progress.fail(stage, secrets.fault_of(&error));
+            Err(error)
+        }
+    }
+}
+
+fn forget() -> Result<()> {
+    tracing::info!("the order is withdrawn");
+    disk::remove(paths::CHANGE)
+}
+
+/// `false` if the order is withdrawn before the switch.
+async fn carry_out(order: &Order, old: MachineConfig, state: &ClusterState, progress: &Progress) -> Result<bool> {
+    progress.step("fetching the configuration, programs and images");
+    let key = keys::config(&old.config.role.slug(), &order.config);
+    let stored = state.store().get(&key).await?.with_context(|| format!("the store has no {key}"))?.bytes;
+    ensure!(sha256_hex(&stored) == order.config, "the store's {key} has another SHA-256");
+    let config = GroupConfig::from_bytes(&stored, &key)?;
+    if let Some(obstacle) = Change::between(&old.config, &config).and_then(|change| change.needs_new_machine) {
+        bail!("this change needs a new machine: {obstacle}");
+    }
+
+    let instance = Instance::this().await?;
+    let mut install = Install::begin(MachineConfig { config, ..old }, progress).await?;
+    install.files.extend(instance.kubelet_flags(install.machine.config.role));
+    let (downloads, credentials, ()) = tokio::try_join!(
+        Box::pin(install.download()),
+        Box::pin(credentials::get(&install, state, &instance.region, order.renew_certificates)),
+        install.packages(),
+    )?;
+    let staged = install.stage(downloads, credentials, vec![File::private(paths::GROUP_CONFIG, stored)])?;
+
+    progress.enter(Stage::Staged);
+    progress.step("ready to switch");
+    if !await_permit(order, state, &instance.node.name).await? {
+        return Ok(false);
+    }
+    progress.enter(Stage::Switching);
+    staged.switch().await.map(|()| true)
+}
+
+async fn await_permit(order: &Order, state: &ClusterState, instance: &str) -> Result<bool> {
+    let look = async || {
+        Ok(match state.order(instance).await {
+            Ok(Some((now, written))) if now.id == order.id && is_younger_than(Order::LIFETIME, written) => {
+                let is_permitted = now.may_switch && is_younger_than(Order::PERMIT_LIFETIME, written);
+                if is_permitted { Seen::Ready(true) } else { Seen::Pending("it has given none".into()) }
+            }
+            Ok(_) => Seen::Ready(false),
+            Err(error) => Seen::Pending(format!("{error:#}")),
+        })
+    };
+    Wait::new("the roll's permit", LONGEST_WAIT_FOR_A_PERMIT).until(look).await
+}
