@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::snapshot::{ExpectedGroup, ExpectedMember, Kubernetes, ObservedMachine, Workload};
 use super::*;
-use crate::config::{Health, MemberHealth};
+use crate::config::{ChangeStatus, Fault, Health, MemberHealth, Stage, Status};
 use crate::model::{EtcdKind, PodNetworkAccess, Role};
 
 const DAY: Duration = Duration::from_hours(24);
@@ -175,6 +175,55 @@ fn each_fault_gives_one_failure_with_its_machine_and_cause() {
     for (fault, check, words) in cases {
         let failure = sole_failure(fault);
         assert!(failure.check == check && failure.message.contains(words), "{failure:?} is not `{words}`");
+    }
+}
+
+fn exiting(program: &str, permanent: bool) -> Option<Status> {
+    let fault = Fault { program: program.into(), summary: "exits: unknown flag".into(), lines: vec![], permanent };
+    Some(Status { faults: vec![fault], ..Status::default() })
+}
+
+#[test]
+fn a_failure_is_told_in_the_machines_own_words() {
+    let booting = Some(Status { bootstrap: Some("waiting for the issuer".into()), ..Status::default() });
+    for (status, message) in [
+        (exiting("kubelet", true), "i-w (workers): kubelet exits: unknown flag"),
+        (exiting("kubelet", false), "i-w (workers): has not joined the cluster; kubelet exits: unknown flag"),
+        (booting, "i-w (workers): has not joined the cluster; it is booting: waiting for the issuer"),
+    ] {
+        let failure = sole_failure(|snapshot| {
+            api(snapshot).nodes.remove("i-w");
+            snapshot.machines[1].status = status;
+        });
+        assert_eq!(failure.message, message);
+    }
+}
+
+#[test]
+fn a_master_says_why_the_api_is_down() {
+    let mut snapshot = healthy();
+    snapshot.kubernetes = Err("cannot reach it".into());
+    snapshot.machines[0].status = exiting("kube-apiserver", true);
+    let messages: Vec<String> = judge(&snapshot).failures.into_iter().map(|failure| failure.message).collect();
+    assert_eq!(messages, ["cannot reach it", "i-m (master): kube-apiserver exits: unknown flag"]);
+}
+
+#[test]
+fn an_agents_word_for_a_pod_that_it_has_started_holds_only_until_the_probes_catch_up() {
+    for (stage, age, is_healthy) in [(Stage::Done, 5, true), (Stage::Done, 60, false), (Stage::Switching, 5, false)] {
+        let change = ChangeStatus {
+            order: "1".into(),
+            config: "0a".into(),
+            stage,
+            step: String::new(),
+            time: now() - Duration::from_secs(age),
+            started: vec!["kube-scheduler".into()],
+            failure: None,
+        };
+        let mut snapshot = healthy();
+        break_scheduler(&mut snapshot, json!({}));
+        snapshot.machines[0].status = Some(Status { change: Some(change), ..Status::default() });
+        assert_eq!(judge(&snapshot).failures.is_empty(), is_healthy, "{stage:?} {age} s ago");
     }
 }
 

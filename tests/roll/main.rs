@@ -3,6 +3,7 @@
 mod faults;
 mod fixture;
 mod flags;
+mod in_place;
 mod interruption;
 mod quorum;
 mod replacing;

@@ -27,6 +27,13 @@ impl Moto {
         self.query(service, method, json!({}), query).as_array().cloned().unwrap_or_default()
     }
 
+    /// The text of an object, if it exists.
+    pub fn object(&self, bucket: &str, key: &str) -> Option<String> {
+        let parameters = json!({"Bucket": bucket, "Key": key});
+        let question = json!({"service": "s3", "method": "get_object", "parameters": parameters, "query": "Body"});
+        self.0.ask(question)["result"].as_str().map(str::to_owned)
+    }
+
     #[track_caller]
     fn query(&self, service: &str, method: &str, parameters: Value, query: &str) -> Value {
         let mut answer =

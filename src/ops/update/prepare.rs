@@ -172,8 +172,8 @@ async fn observe(
     Ok((inventory(&observer).await?, published.map(|(zone, _)| zone)))
 }
 
-/// The default image is taken anew only with a new Kubernetes version or machine type, when the machines have to be
-/// replaced anyway. Otherwise each release of it would roll the whole cluster.
+/// The default image is taken anew only when the machines have to be replaced anyway: with a new machine type, or a
+/// new Kubernetes version that does not go in place. Otherwise each release of it would roll the whole cluster.
 fn pinned_images(
     applied: &BTreeMap<String, String>,
     old: &Built,
