@@ -1,6 +1,9 @@
 //! The kubelet's running containers, found through containerd and stopped with signals.
 
-use std::{collections::BTreeSet, fs, time::Duration};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use tokio::time::{Instant, sleep};
@@ -74,6 +77,12 @@ impl Processes {
         Self(pids.filter(|&pid| pid > 1).collect())
     }
 
+    /// The folders of their pods' cgroups.
+    pub fn pod_cgroups(&self) -> Vec<PathBuf> {
+        let memberships = self.0.iter().flat_map(|pid| fs::read_to_string(format!("/proc/{pid}/cgroup")));
+        memberships.flat_map(|text| text.lines().filter_map(pod_cgroup).collect::<Vec<_>>()).collect()
+    }
+
     /// Asks the processes to end, without waiting for them.
     pub async fn terminate(&self) -> Result<()> {
         self.signal("TERM").await
@@ -115,9 +124,31 @@ impl Processes {
     }
 }
 
+/// From a line of `/proc/PID/cgroup`. Version 2 names no controller, and of version 1 any one will do.
+fn pod_cgroup(membership: &str) -> Option<PathBuf> {
+    let (controller, path) = membership.split_once(':')?.1.split_once(":/")?;
+    let pod = Path::new(path).parent().filter(|_| ["", "memory"].contains(&controller))?;
+    pod.file_name()?.to_str()?.contains("pod").then(|| Path::new("/sys/fs/cgroup").join(controller).join(pod))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pods_cgroup_is_found_under_both_versions_and_drivers() {
+        for (membership, folder) in [
+            ("4:memory:/kubepods/burstable/pod7b/d0b3", Some("/sys/fs/cgroup/memory/kubepods/burstable/pod7b")),
+            (
+                "0::/kubepods.slice/kubepods-pod7b.slice/cri-containerd-d0b3.scope",
+                Some("/sys/fs/cgroup/kubepods.slice/kubepods-pod7b.slice"),
+            ),
+            ("1:name=systemd:/kubepods/burstable/pod7b/d0b3", None),
+            ("0::/k8s.io/d0b3", None),
+        ] {
+            assert_eq!(pod_cgroup(membership), folder.map(PathBuf::from));
+        }
+    }
 
     #[test]
     fn only_live_tasks_of_the_chosen_containers_are_signalled() {

@@ -138,7 +138,7 @@ pub fn settled_machine() -> Result<Option<MachineConfig>> {
 pub async fn revert() -> Result<()> {
     check_machine()?;
     let wait = Wait::new("the switch to end", LONGEST_RUN).every(Duration::from_millis(250));
-    let _only_run = wait.retry(async || lock()).await?;
+    let _only_run = wait.retry(async || lock().map_err(|_| anyhow!("it is under way"))).await?;
     let Some(journal) = Journal::find()? else { return Ok(()) };
     // Nothing could be started now, so the next boot does it.
     if system::is_shutting_down().await? {

@@ -21,6 +21,8 @@ use crate::node::etcd::Flags;
 use crate::node::programs::{Programs, Secrets};
 use crate::node::system::systemctl;
 
+const OWN_PROGRAM: &str = "/proc/self/exe";
+
 pub struct Staged<'a> {
     install: Install<'a>,
     installed: Installed,
@@ -46,9 +48,7 @@ impl<'a> Install<'a> {
         let kept: BTreeSet<&str> = installed.paths().collect();
         paths.extend(self.installed.paths().filter(|path| !kept.contains(path)).map(String::from));
 
-        let content = fs::read("/proc/self/exe").context("cannot read the running program")?;
-        let agent = File { path: layout::AGENT_BINARY.into(), content, mode: 0o755 };
-        for file in [&agent, &installed.to_file()].into_iter().chain(wanted).chain(&records) {
+        for file in own_program()?.iter().chain([&installed.to_file()]).chain(wanted).chain(&records) {
             if disk::stage(file)? {
                 paths.push(file.path.clone());
             }
@@ -58,6 +58,15 @@ impl<'a> Install<'a> {
         }
         Ok(Staged { install: self, installed, paths })
     }
+}
+
+/// The running program as the machine's agent, unless it runs from there.
+fn own_program() -> Result<Option<File>> {
+    if fs::read_link(OWN_PROGRAM)? == Path::new(layout::AGENT_BINARY) {
+        return Ok(None);
+    }
+    let content = fs::read(OWN_PROGRAM).context("cannot read the running program")?;
+    Ok(Some(File { path: layout::AGENT_BINARY.into(), content, mode: 0o755 }))
 }
 
 impl Staged<'_> {

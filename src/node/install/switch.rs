@@ -1,11 +1,14 @@
 //! Takes a running machine to one side of a journal: stops what must restart, exchanges the files, and starts it.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use futures::future::try_join_all;
 use itertools::Itertools;
 use jiff::Timestamp;
+use tokio::time::sleep;
 
 use super::disk::{self, Side};
 use super::journal::Journal;
@@ -19,6 +22,7 @@ use crate::node::leave;
 use crate::node::programs::Programs;
 use crate::node::progress::Progress;
 use crate::node::system::systemctl;
+use crate::wait::Wait;
 
 pub struct Switch<'a> {
     journal: &'a Journal,
@@ -152,20 +156,29 @@ impl<'a> Switch<'a> {
             let stops = pods.iter().map(async |pod| {
                 self.progress.step(format!("stopping {}", pod.name));
                 let processes = Processes::of(&Container::of(pod, &machine.node.name)).await?;
+                let cgroups = processes.pod_cgroups();
                 disk::remove(&pod.path)?;
-                if signal { processes.stop(pod.grace).await } else { processes.finish(pod.grace).await }
+                if signal {
+                    processes.stop(pod.grace).await?
+                } else {
+                    processes.finish(pod.grace).await?
+                };
+                anyhow::Ok(cgroups)
             });
-            try_join_all(stops).await.map(drop)
+            try_join_all(stops).await.map(|cgroups| cgroups.concat())
         };
         // A second SIGTERM would end the API server at once.
-        stop(&others, !by_kubelet).await?;
-        if members.is_empty() {
-            return Ok(());
+        let mut cgroups = stop(&others, !by_kubelet).await?;
+        if !members.is_empty() {
+            leave::relieve_etcd(machine, &members.iter().filter_map(|pod| pod.etcd_cluster()).collect_vec()).await;
+            // Calls are held meanwhile, so this does not wait for the kubelet.
+            let stopped = stop(&members, true).await;
+            cgroups.extend(hold::end().await.and(stopped)?);
         }
-        leave::relieve_etcd(machine, &members.iter().filter_map(|pod| pod.etcd_cluster()).collect_vec()).await;
-        // Calls are held meanwhile, so this does not wait for the kubelet.
-        let stopped = stop(&members, true).await;
-        hold::end().await.and(stopped)
+        if by_kubelet {
+            await_removal(&cgroups).await;
+        }
+        Ok(())
     }
 
     /// A kubelet stops no pod until it has heard from its API server since its own start.
@@ -188,5 +201,20 @@ impl<'a> Switch<'a> {
             }
         }
         upgraded
+    }
+}
+
+/// A static pod that comes before the kubelet is done with its namesake is put off for 10 to 15 s. The last thing that
+/// the kubelet does for a pod is to remove its cgroup.
+async fn await_removal(cgroups: &[PathBuf]) {
+    let period = Duration::from_millis(100);
+    let look = async || {
+        ensure!(!cgroups.iter().any(|folder| folder.exists()), "their cgroups are still there");
+        sleep(period).await;
+        Ok(())
+    };
+    let wait = Wait::new("the kubelet to remove the stopped pods", Duration::from_secs(5)).every(period);
+    if let Err(error) = wait.retry(look).await {
+        tracing::warn!("{error:#}");
     }
 }

@@ -77,6 +77,7 @@ async fn carry_out(order: &Order, old: MachineConfig, state: &ClusterState, prog
     if !await_permit(order, state, &instance.node.name).await? {
         return Ok(false);
     }
+    progress.step("checking its programs");
     progress.enter(Stage::Switching);
     staged.switch().await.map(|()| true)
 }

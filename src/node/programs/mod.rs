@@ -77,11 +77,10 @@ impl Programs {
         if let Some(url) = self.probe(service) {
             let silent = |error| anyhow!("does not answer: {}", anyhow::Error::new(error).root_cause());
             let answer = self.http.get(url).send().await.map_err(silent)?;
-            // A server that refuses strangers is up, at least.
             let status = answer.status();
             let text = answer.text().await.unwrap_or_default();
             let failed = text.lines().find_map(|line| line.strip_prefix("[-]")).unwrap_or(status.as_str());
-            ensure!(status.is_success() || matches!(status.as_u16(), 401 | 403), "is not ready: {failed}");
+            ensure!(status.is_success(), "is not ready: {failed}");
         } else if let Some(unit) = service.unit() {
             let state = UnitState::of(unit).await?;
             ensure!(state.is_active || matches!(service, Service::Hook(_)) && !state.has_failed, "is not running");
