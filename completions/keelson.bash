@@ -274,6 +274,12 @@ _keelson() {
             keelson__subcmd__help__subcmd__node,leave)
                 cmd="keelson__subcmd__help__subcmd__node__subcmd__leave"
                 ;;
+            keelson__subcmd__help__subcmd__node,revert)
+                cmd="keelson__subcmd__help__subcmd__node__subcmd__revert"
+                ;;
+            keelson__subcmd__help__subcmd__node,update)
+                cmd="keelson__subcmd__help__subcmd__node__subcmd__update"
+                ;;
             keelson__subcmd__help__subcmd__rollback,cluster)
                 cmd="keelson__subcmd__help__subcmd__rollback__subcmd__cluster"
                 ;;
@@ -298,6 +304,12 @@ _keelson() {
             keelson__subcmd__node,leave)
                 cmd="keelson__subcmd__node__subcmd__leave"
                 ;;
+            keelson__subcmd__node,revert)
+                cmd="keelson__subcmd__node__subcmd__revert"
+                ;;
+            keelson__subcmd__node,update)
+                cmd="keelson__subcmd__node__subcmd__update"
+                ;;
             keelson__subcmd__node__subcmd__help,agent)
                 cmd="keelson__subcmd__node__subcmd__help__subcmd__agent"
                 ;;
@@ -309,6 +321,12 @@ _keelson() {
                 ;;
             keelson__subcmd__node__subcmd__help,leave)
                 cmd="keelson__subcmd__node__subcmd__help__subcmd__leave"
+                ;;
+            keelson__subcmd__node__subcmd__help,revert)
+                cmd="keelson__subcmd__node__subcmd__help__subcmd__revert"
+                ;;
+            keelson__subcmd__node__subcmd__help,update)
+                cmd="keelson__subcmd__node__subcmd__help__subcmd__update"
                 ;;
             keelson__subcmd__rollback,cluster)
                 cmd="keelson__subcmd__rollback__subcmd__cluster"
@@ -1765,7 +1783,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__node)
-            opts="bootstrap agent leave"
+            opts="bootstrap agent leave update revert"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1807,6 +1825,34 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__node__subcmd__leave)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__node__subcmd__revert)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__node__subcmd__update)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1975,7 +2021,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__node)
-            opts="-v -h --name --state --verbose --help bootstrap agent leave help"
+            opts="-v -h --name --state --verbose --help bootstrap agent leave update revert help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2053,7 +2099,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__node__subcmd__help)
-            opts="bootstrap agent leave help"
+            opts="bootstrap agent leave update revert help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2122,7 +2168,79 @@ _keelson() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        keelson__subcmd__node__subcmd__help__subcmd__revert)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__node__subcmd__help__subcmd__update)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         keelson__subcmd__node__subcmd__leave)
+            opts="-v -h --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__node__subcmd__revert)
+            opts="-v -h --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__node__subcmd__update)
             opts="-v -h --name --state --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2353,7 +2471,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__rolling__subcmd__update__subcmd__cluster)
-            opts="-y -i -o -v -h --yes --force --cloudonly --instance-group --instance-group-roles --interactive --drain-timeout --post-drain-delay --validation-timeout --validate-count --fail-on-drain-error --fail-on-validate-error --control-plane-interval --node-interval --bastion-interval --output --name --state --verbose --help"
+            opts="-y -i -o -v -h --yes --force --in-place --cloudonly --instance-group --instance-group-roles --interactive --drain-timeout --post-drain-delay --validation-timeout --validate-count --fail-on-drain-error --fail-on-validate-error --control-plane-interval --node-interval --bastion-interval --output --name --state --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -265,7 +265,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and not 
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l instance-group -d 'Roll only these groups' -r
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l instance-group-roles -d 'Roll only the groups of these roles: Bastion, Master, APIServer, Node' -r
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l drain-timeout -d 'How long one node\'s drain may take' -r
-complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l post-drain-delay -d 'A pause between a drain and the termination' -r
+complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l post-drain-delay -d 'A pause between a drain and the termination or the switch' -r
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l validation-timeout -d 'How long the cluster may take to validate after each step' -r
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l validate-count -d 'How many validations in a row must pass' -r
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l fail-on-drain-error -d 'Stop when a drain times out; with `=false`, terminate the machine anyway' -r -f -a "true\t''
@@ -279,8 +279,9 @@ complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fi
 json\t''"
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Replace the machines; without it, only list them'
+complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Update the machines; without it, only list them'
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l force -d 'Also replace machines that are up to date'
+complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l in-place -d 'Change running machines, and replace only those that need it, as `rollingUpdate.strategy: InPlace` does'
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -l cloudonly -d 'Neither drain nor validate; the health that Masters publish is still obeyed'
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -s i -l interactive -d 'Ask before each machine'
 complete -c keelson -n "__fish_keelson_using_subcommand rolling-update; and __fish_seen_subcommand_from cluster" -s v -l verbose -d 'Show each AWS call'
@@ -351,14 +352,16 @@ complete -c keelson -n "__fish_keelson_using_subcommand unlock" -l state -d 'The
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -s y -l yes -d 'Release the lock. A holder that still runs stops within 20 seconds'
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave help" -l name -d 'The cluster' -r
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave help" -s v -l verbose -d 'Show each AWS call'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave help" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave help" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave help" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave help" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "update" -d 'Carry out this instance\'s order from the store; the agent calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "revert" -d 'Take back a change that was cut off; keelson-revert.service calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from bootstrap" -l bundle -d 'A bundle from `keelson export node`, or - for standard input' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from bootstrap" -l config -d 'A group\'s configuration, as an instance\'s user data fetches it' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from bootstrap" -l store -d 'The store that the configuration came from' -r
@@ -374,9 +377,19 @@ complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_su
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from leave" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from leave" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from leave" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from update" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from update" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from update" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from update" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from revert" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from revert" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from revert" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from revert" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "update" -d 'Carry out this instance\'s order from the store; the agent calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "revert" -d 'Take back a change that was cut off; keelson-revert.service calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
@@ -419,3 +432,5 @@ complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_su
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "update" -d 'Carry out this instance\'s order from the store; the agent calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "revert" -d 'Take back a change that was cut off; keelson-revert.service calls this'

@@ -11,6 +11,7 @@ use crate::plan::InstanceVersions;
 use crate::spec::{Input, Loaded};
 use crate::state::{ClusterState, StoredSpec};
 use crate::ui::Ui;
+use crate::yaml;
 
 /// A stored spec as it was read.
 pub struct Stored {
@@ -100,7 +101,7 @@ impl Stored {
     /// Stores an accepted spec, unless somebody else has stored one since this was read.
     pub async fn replace(&self, loaded: Loaded, ignore_unsupported: bool) -> Result<Outcome> {
         let name = self.name();
-        if loaded.text == self.spec.text {
+        if yaml::mean_the_same(&loaded.text, &self.spec.text) {
             Ui::new().say(format_args!("The spec of {name} is unchanged."));
             return Ok(Outcome::Done);
         }

@@ -69,6 +69,10 @@ fn in_field(field: &Field, parent: &Leaf) -> Vec<Leaf> {
         _ if at.name.ends_with("etcdMembers.instanceGroup") => {
             in_value(&field.shape, Leaf { pointer: parent.pointer.trim_end_matches("/0").into(), ..at })
         }
+        // A flag needs exactly one action, so the samples are whole actions.
+        _ if at.name.ends_with("extraArgs.remove") => {
+            in_value(&field.shape, Leaf { pointer: parent.pointer.clone(), ..at })
+        }
         _ => in_value(&field.shape, at),
     }
 }

@@ -61,8 +61,7 @@ impl Readings<'_> {
             .map(|(role, name)| self.group(role, name, instances.get(name).map_or(&[], Vec::as_slice)));
 
         let live: BTreeSet<&String> = self.fleet.live().map(|instance| &instance.id).collect();
-        let orphans =
-            self.nodes.iter().filter(|(name, node)| (node.tainted || node.cordoned_by_roll) && !live.contains(name));
+        let orphans = self.nodes.iter().filter(|(name, node)| node.is_marked() && !live.contains(name));
         let problems = self.failures.iter().filter(|failure| failure.check.holds_up_a_roll()).map(|failure| Problem {
             group: failure.group.clone(),
             machine: failure.machine.clone(),

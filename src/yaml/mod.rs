@@ -15,6 +15,6 @@ mod write;
 
 pub use encoding::{decode, read_file};
 pub use node::{Entry, Node, Value};
-pub use read::{documents, embedded};
+pub use read::{documents, embedded, mean_the_same};
 pub use rendered::read_rendered;
 pub use write::{stream, to_node, to_string};

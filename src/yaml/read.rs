@@ -19,6 +19,12 @@ pub fn documents(name: &str, text: &str) -> Result<Vec<Node>, Diagnostics> {
     read(name.into(), 0, text)
 }
 
+/// Whether two streams differ at most in the order of their keys, which JSON does not keep.
+pub fn mean_the_same(one: &str, other: &str) -> bool {
+    let meaning = |text| Some(documents("", text).ok()?.iter().map(Node::to_json_as_typed).collect::<Vec<_>>());
+    one == other || meaning(one).is_some_and(|one| Some(one) == meaning(other))
+}
+
 /// The documents in a string of another document, with lines counted as for a `|` block.
 pub fn embedded(node: &Node) -> Result<Vec<Node>, Diagnostics> {
     let text = node.text().unwrap_or_default();

@@ -44,8 +44,10 @@ values:
   etcdMembers.instanceGroup:
     - [{name: a, instanceGroup: master}, {name: b, instanceGroup: second}, {name: c, instanceGroup: third}]
     - [{name: a, instanceGroup: master}, {name: b, instanceGroup: third}, {name: c, instanceGroup: second}]
+  extraArgs.remove: [{value: "2"}, {remove: true}]
   heartbeatInterval: [50ms]
   InstanceGroup.spec.image: [ami-2]
+  aws.InstanceGroup.spec.role: [Node, APIServer]
   InstanceGroup.spec.subnets: [spare]
   iops: [4000]
   rootVolumeIops: [4000]
@@ -74,6 +76,9 @@ preconditions:
   includeMasters: {/Api: {kind: InstanceGroup, metadata: {name: api}, spec: {role: APIServer}}}
   topology.bastion: {/Bastion: {kind: InstanceGroup, metadata: {name: bastion}, spec: {role: Bastion}}}
   topology.dns: {/Cluster/spec/dnsZone: example.test}
+  none.Cluster.spec.cloudProvider:
+    networkCIDR: 172.20.0.0/16
+    subnets: [{name: a, type: Public, zone: us-east-1a, cidr: 172.20.0.0/24}]
   subnets.id: {/Cluster/spec/networkID: vpc-1}
   kubeAPIServer.extraArgs.remove: {/Cluster/spec/kubeAPIServer/logLevel: 2}
   kubeAPIServer.extraArgs.name: {value: "2"}
@@ -104,6 +109,7 @@ changesNothing:
   # The default, or the only choice.
   - api.dns
   - authorization.rbac
+  - kubeProxy.bindToNodeAddress
   - loadBalancer.class
   - networking.kubenet
   # Mappings in which no field is honoured.

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::support::{Moto, Proxy};
@@ -93,7 +94,9 @@ fn only_what_no_machine_or_kept_generation_uses_is_pruned() {
     let pruning = requests();
     assert_eq!((boot_files(&moto), workers_versions(&moto)), (third, vec![3]));
     assert!(idle.len() <= 70 && idle.len() < pruning.len(), "{idle:#?}");
-    assert_eq!(requests().len(), idle.len());
+    let of_outdated_machines = |call: &String| second.iter().any(|key| call.ends_with(key));
+    let expected = idle.into_iter().filter(|call| !of_outdated_machines(call));
+    assert_eq!(requests().into_iter().sorted().collect_vec(), expected.sorted().collect_vec());
 }
 
 #[test]

@@ -20,6 +20,7 @@ use crate::layout::{self, paths};
 use crate::node::etcd::Flags;
 use crate::node::programs::{Programs, Secrets};
 use crate::node::system::systemctl;
+use crate::words::counted;
 
 const OWN_PROGRAM: &str = "/proc/self/exe";
 
@@ -147,7 +148,7 @@ impl Staged<'_> {
 
         let forward = async {
             systemctl(&["restart", "--job-mode=ignore-dependencies"], &[paths::REVERT_UNIT]).await?;
-            progress.step(format!("switching {} files", journal.paths.len()));
+            progress.step(format!("switching {}", counted(journal.paths.len(), "file")));
             Switch::new(Side::New, &journal, progress)?.run().await
         };
         let outcome = match Box::pin(forward).await {

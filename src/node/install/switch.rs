@@ -205,7 +205,8 @@ impl<'a> Switch<'a> {
 }
 
 /// A static pod that comes before the kubelet is done with its namesake is put off for 10 to 15 s. The last thing that
-/// the kubelet does for a pod is to remove its cgroup.
+/// the kubelet does for a pod is to remove its cgroup. Its housekeeping may do that sooner, so this also leaves it the
+/// time to list its containers, which it does each second, and to unmount their volumes.
 async fn await_removal(cgroups: &[PathBuf]) {
     let period = Duration::from_millis(100);
     let look = async || {
@@ -214,7 +215,7 @@ async fn await_removal(cgroups: &[PathBuf]) {
         Ok(())
     };
     let wait = Wait::new("the kubelet to remove the stopped pods", Duration::from_secs(5)).every(period);
-    if let Err(error) = wait.retry(look).await {
+    if let (Err(error), ()) = tokio::join!(wait.retry(look), sleep(Duration::from_millis(1600))) {
         tracing::warn!("{error:#}");
     }
 }

@@ -67,14 +67,16 @@ fn statements(plan: &Plan, role: &str) -> Vec<Value> {
 }
 
 #[test]
-fn other_roles_than_masters_only_read_what_boots_them() {
+fn other_roles_than_masters_read_what_boots_and_changes_them_and_write_only_their_own_status() {
     let plan = fresh(FOUR_ROLES);
     for role in ["apiserver", "node", "bastion"] {
-        let keys = ["agent/*", &format!("config/{role}/*"), "trust.json"];
-        let objects = keys.map(|key| format!("arn:aws:s3:::state/team/prod.example.test/{key}"));
+        let keys = ["agent/*", &format!("config/{role}/*"), "trust.json", "orders/*"];
+        let object = |key| format!("arn:aws:s3:::state/team/prod.example.test/{key}");
+        let allow = |action, objects| serde_json::json!({"Effect": "Allow", "Action": action, "Resource": objects});
+        let write = allow("s3:PutObject", Value::from(object("status/${aws:userid}.json")));
         let mut statements = statements(&plan, role);
         statements.retain(|statement| !statement["Action"].to_string().contains("ecr:"));
-        assert_eq!(statements, [serde_json::json!({"Effect": "Allow", "Action": "s3:GetObject", "Resource": objects})]);
+        assert_eq!(statements, [write, allow("s3:GetObject", Value::from_iter(keys.map(object)))]);
     }
 }
 

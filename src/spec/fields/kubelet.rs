@@ -110,7 +110,7 @@ pub const KUBE_PROXY: Tables = &[RESOURCES, &[
     field("config", KUBE_PROXY_KEYS, "Any field of a KubeProxyConfiguration; overrides the fields below."),
     field("extraArgs", EXTRA_ARGS, "Any flag: a map, or a list of `{name, value}`."),
     field("image", Formatted(&IMAGE), "In place of the image that goes with the version."),
-    field("bindToNodeAddress", Bool, "Sets `bindAddress` to each node's own address."),
+    field("bindToNodeAddress", Bool, "Sets `bindAddress` to each node's own address, which is the default."),
     flag("logLevel", COUNT, "v"),
     config("bindAddress", Formatted(&BIND_ADDRESS), "bindAddress"),
     config("clusterCIDR", Formatted(&RANGES), "clusterCIDR"),

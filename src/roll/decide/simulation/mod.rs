@@ -22,7 +22,8 @@ use crate::roll::world::World;
 fn assert_tidy(run: &Run, case: &str) {
     let cloud = &run.cloud;
     assert!(!cloud.workers_held, "{case}: the workers were never released");
-    for machine in &cloud.machines {
+    for (index, machine) in cloud.machines.iter().enumerate() {
+        let case = format!("{case}, {}", cloud::id(index));
         assert!(!(machine.is_live() && machine.outdated), "{case}: an outdated machine is left");
         let marked = machine.node.as_ref().is_some_and(|node| node.tainted || node.cordoned || node.called);
         assert!(!machine.is_live() || machine.agent.observe().is_none(), "{case}: an order is left");

@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::cloud::{Cloud, NEVER};
 use super::effects::Violation;
+use crate::fleet::{Growth, Phase};
 use crate::model::Role;
 use crate::roll::decide::{Action, Memory, Options, Step, next_step};
 use crate::roll::world::{Method, World};
@@ -185,7 +186,13 @@ impl Run {
         self.memory = Memory::default();
         self.started = self.cloud.now;
         self.previous = None;
-        self.cloud.machines.iter_mut().for_each(|machine| machine.begun = false);
+        for machine in &mut self.cloud.machines {
+            machine.begun = false;
+            // As the survey does: a machine whose replacement was launched is replaced.
+            if machine.phase == Phase::Detached || machine.growth != Growth::None {
+                machine.method = Method::Replace;
+            }
+        }
     }
 
     fn strike(&mut self) {

@@ -16,7 +16,8 @@ impl Cloud {
             (false, false) => Api::Unreachable("cannot reach the API".into()),
         };
         let groups: Vec<world::Group> = (0..self.groups.len()).map(|group| self.observe_group(group, &api)).collect();
-        let marked = |machine: &Machine| machine.node.as_ref().is_some_and(|node| node.tainted || node.cordoned);
+        let marked =
+            |machine: &Machine| machine.node.as_ref().is_some_and(|node| node.tainted || node.cordoned || node.called);
         let orphans = self.machines.iter().enumerate().filter(|(_, machine)| !machine.is_live() && marked(machine));
         World {
             problems: groups.iter().filter(|_| api == Api::Observed).flat_map(problems).collect(),
