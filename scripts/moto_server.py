@@ -6,11 +6,14 @@ Takes moto_server's arguments, such as `-H 127.0.0.1 -p 5000`.
 import io
 import json
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import flask
+from moto.autoscaling.responses import AutoScalingResponse
 from moto.ec2.models.core import TaggedEC2Resource
 from moto.ec2.models.launch_templates import LaunchTemplate
+from moto.ec2.models.security_groups import SecurityGroupRule
 from moto.ec2.utils import EC2_PREFIX_TO_RESOURCE, get_prefix, parse_user_data
 from moto.iam.access_control import AssumedRoleAccessKey, IAMPolicy, IAMPolicyStatement, IAMRequestBase
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication
@@ -29,6 +32,40 @@ def decode_user_data_of_every_version() -> None:
         return original(template, data, description)
 
     LaunchTemplate.create_version = create_version
+
+
+def accept_rules_without_ports() -> None:
+    """moto answers HTTP 500 to a rule for a protocol that has no ports, such as IP in IP."""
+    original = SecurityGroupRule.__init__
+
+    def create(rule: Any, backend: Any, protocol: str, group: str, low: Any, high: Any, *rest: Any, **more: Any) -> None:
+        ports = (-1, -1) if protocol.isdigit() and low is None else (low, high)
+        original(rule, backend, protocol, group, *ports, *rest, **more)
+
+    SecurityGroupRule.__init__ = create
+
+
+def keep_max_instance_lifetime() -> None:
+    """moto drops this setting of an Auto Scaling group, which would show as drift."""
+
+    def keeping(original: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        def answer(response: Any) -> Any:
+            result, seconds = original(response), response._get_param("MaxInstanceLifetime")
+            if seconds is not None:
+                group = response.autoscaling_backend.autoscaling_groups[response._get_param("AutoScalingGroupName")]
+                group.max_instance_lifetime = int(seconds) or None
+            return result
+
+        return answer
+
+    for action in ("create_auto_scaling_group", "update_auto_scaling_group"):
+        setattr(AutoScalingResponse, action, keeping(getattr(AutoScalingResponse, action)))
+
+
+def repair_compute() -> None:
+    decode_user_data_of_every_version()
+    accept_rules_without_ports()
+    keep_max_instance_lifetime()
 
 
 def look_up_tags_by_id() -> None:
@@ -93,6 +130,6 @@ def repair_iam_checks() -> None:
 
 
 if __name__ == "__main__":
-    decode_user_data_of_every_version()
+    repair_compute()
     serve_in_turns()
     main()

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::{Inventory, Key, Link};
+use super::{Inventory, Key, Kind, Link};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
@@ -56,9 +56,19 @@ impl<'a> Fields<'a> {
 
     /// Notes a dependency and gives its name, which is the same whether it is linked by key or by id.
     pub fn need(&mut self, link: &Link) -> String {
+        self.need_among(link, |kind| kind != Kind::AutoScalingGroup)
+    }
+
+    /// An Auto Scaling group may have the name of an instance profile or a key pair, so a link says which it means.
+    pub fn link_to_group(&mut self, name: &str, link: &Link) {
+        let value = self.need_among(link, |kind| kind == Kind::AutoScalingGroup);
+        self.text(name, value);
+    }
+
+    fn need_among(&mut self, link: &Link, is_meant: fn(Kind) -> bool) -> String {
         let key = match link {
             Link::Own(key) => key,
-            Link::Id(id) => match self.inventory.key_of(id) {
+            Link::Id(id) => match self.inventory.keys_of(id).find(|key| is_meant(key.kind)) {
                 Some(key) => key,
                 None => {
                     self.foreign.push(id.clone());

@@ -1,6 +1,6 @@
 //! What a cluster has on AWS.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
 
@@ -35,7 +35,8 @@ pub struct FoundInstance {
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     resources: BTreeMap<Key, Found>,
-    keys: HashMap<String, Key>,
+    /// By id. An id that is a name is unique only within its kind.
+    keys: HashMap<String, BTreeSet<Key>>,
     pub machines: Vec<FoundInstance>,
     /// Names that the cluster would use, but that belong to somebody else.
     pub taken: Vec<Key>,
@@ -63,7 +64,7 @@ impl Inventory {
     }
 
     pub fn insert(&mut self, found: Found) {
-        self.keys.insert(found.id.clone(), found.key.clone());
+        self.keys.entry(found.id.clone()).or_default().insert(found.key.clone());
         self.resources.insert(found.key.clone(), found);
     }
 
@@ -79,8 +80,8 @@ impl Inventory {
         self.id(key).map(Into::into).with_context(|| format!("{key} does not exist"))
     }
 
-    pub fn key_of(&self, id: &str) -> Option<&Key> {
-        self.keys.get(id)
+    pub fn keys_of(&self, id: &str) -> impl Iterator<Item = &Key> {
+        self.keys.get(id).into_iter().flatten()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Found> {

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::support::{Keelson, Moto, edited};
-use crate::{Cluster, SMALL, launch_data, resource, scaling_group, text, with};
+use crate::{Cluster, SMALL, launch_data, resource, scaling_group, security_group, text, with};
 
 #[test]
 fn machine_settings_reach_aws_and_read_back_the_same() {
@@ -92,4 +92,23 @@ fn the_longest_name_works_and_a_longer_one_is_refused() {
     }
     cluster.0.sh("delete cluster --yes").succeeds();
     assert!(moto.list("ec2", "describe_vpcs", "Vpcs[?Tags]").is_empty());
+}
+
+#[test]
+fn the_rule_for_a_plugins_tunnels_reads_back_the_same() {
+    let moto = Moto::start();
+    Cluster::stored(&moto, &with(SMALL, "networking: {cni: {}}")).apply();
+    let rules = security_group(&moto, "master")["IpPermissions"].take();
+    assert!(rules.as_array().unwrap().iter().any(|rule| rule["IpProtocol"] == "4"), "{rules:#}");
+}
+
+#[test]
+fn a_group_that_is_named_like_its_role_reads_back_the_same() {
+    let moto = Moto::start();
+    let spec = edited(SMALL, "name: workers", "name: node");
+    let scaled = "maxSize: 2\n  maxInstanceLifetime: 48h\n  scaling: 60";
+    let cluster = Cluster::stored(&moto, &edited(&spec, "maxSize: 2", scaled));
+    cluster.apply();
+    assert_eq!(scaling_group(&moto, "node")["MaxInstanceLifetime"], 48 * 3600);
+    cluster.0.sh("delete cluster --yes").succeeds();
 }

@@ -15,7 +15,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from moto.server import ThreadedMotoServer
 
 repairs = runpy.run_path(str(Path(__file__).parents[2] / "scripts/moto_server.py"))
-repairs["decode_user_data_of_every_version"]()
+repairs["repair_compute"]()
 repairs["look_up_tags_by_id"]()
 repairs["serve_in_turns"]()
 logging.getLogger("werkzeug").setLevel(logging.ERROR)

@@ -149,7 +149,7 @@ pub struct ScalingPolicy {
 
 impl Shape for ScalingPolicy {
     fn describe(&self, fields: &mut Fields) {
-        fields.link("scales", &self.group);
+        fields.link_to_group("scales", &self.group);
         fields.text("metric", &self.metric);
         fields.text("target", self.target);
         fields.text("warm-up (s)", self.warmup_seconds);

@@ -13,7 +13,7 @@ from werkzeug.serving import make_server
 
 from lab import places, web
 from lab.steps import in_background
-from moto_server import decode_user_data_of_every_version, keep_body, repair_iam_checks
+from moto_server import keep_body, repair_compute, repair_iam_checks
 
 
 class Server:
@@ -23,7 +23,7 @@ class Server:
         self.changed = threading.Event()
         self._log = log
         self._moto = DomainDispatcherApplication(create_backend_app)
-        decode_user_data_of_every_version()
+        repair_compute()
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
         server = make_server(places.SERVICES, places.AWS_PORT, self, threaded=True, request_handler=MotoRequestHandler)
         in_background("moto", server.serve_forever)
