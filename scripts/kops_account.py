@@ -59,7 +59,7 @@ class Surroundings:
         )
         swaps = {group["image"]: image for group in groups if "image" in group}
         subnets = {subnet["id"]: subnet for subnet in self._cluster["subnets"] if "id" in subnet}
-        swaps |= {name: self._subnet(subnet["cidr"], subnet["zone"]) for name, subnet in subnets.items()}
+        swaps |= {name: self._subnet(subnet["cidr"], subnet.get("zone")) for name, subnet in subnets.items()}
         named = re.findall(r"(?<=[ \"'])(?:(?:vpc|sg|nat|eipalloc|tgw|pl)-|arn:aws-test:)[^\s\"']+", self._text)
         swaps |= {name: self._resource(name) for name in dict.fromkeys(named)}
         for name in dict.fromkeys(re.findall(r"loadBalancerName: (\S+)", self._text)):
@@ -69,7 +69,10 @@ class Surroundings:
                 "elb", "create_load_balancer", "@", LoadBalancerName=name, Listeners=listeners, AvailabilityZones=zones
             )
         if zone := self._cluster.get("dnsZone"):
-            self._call("route53", "create_hosted_zone", "@", Name=zone, CallerReference=zone)
+            # kops's own mock lets a zone hold names outside its domain, which Route 53 refuses.
+            domain = self._cluster["masterPublicName"].partition(".")[2]
+            made = self._call("route53", "create_hosted_zone", "HostedZone.Id", Name=domain, CallerReference=zone)
+            swaps[zone] = made.rpartition("/")[2]
         if key := self._cluster.get("sshKeyName"):
             self._call("ec2", "create_key_pair", "@", KeyName=key)
         return re.sub(r"[^\s\"']+", lambda word: swaps.get(word[0], word[0]), self._text)
@@ -133,9 +136,10 @@ class Surroundings:
     @cached_property
     def _spare_subnet(self) -> Any:
         *_, last = ipaddress.ip_network(self._cluster["networkCIDR"]).subnets(new_prefix=28)
-        return self._subnet(str(last), f"{REGION}a")
+        return self._subnet(str(last))
 
-    def _subnet(self, cidr: str, zone: str) -> Any:
+    def _subnet(self, cidr: str, zone: str | None = None) -> Any:
+        zone = zone or f"{REGION}a"
         return self._call(
             "ec2", "create_subnet", "Subnet.SubnetId", VpcId=self._vpc, CidrBlock=cidr, AvailabilityZone=zone
         )

@@ -8,11 +8,14 @@ import json
 import threading
 from collections.abc import Callable
 from typing import Any
+from unittest.mock import patch
 
 import flask
+from moto.autoscaling.models import FakeAutoScalingGroup
 from moto.autoscaling.responses import AutoScalingResponse
 from moto.ec2.models.core import TaggedEC2Resource
 from moto.ec2.models.launch_templates import LaunchTemplate
+from moto.ec2.models.nat_gateways import NatGatewayBackend
 from moto.ec2.models.security_groups import SecurityGroupRule
 from moto.ec2.utils import EC2_PREFIX_TO_RESOURCE, get_prefix, parse_user_data
 from moto.iam.access_control import AssumedRoleAccessKey, IAMPolicy, IAMPolicyStatement, IAMRequestBase
@@ -38,7 +41,9 @@ def accept_rules_without_ports() -> None:
     """moto answers HTTP 500 to a rule for a protocol that has no ports, such as IP in IP."""
     original = SecurityGroupRule.__init__
 
-    def create(rule: Any, backend: Any, protocol: str, group: str, low: Any, high: Any, *rest: Any, **more: Any) -> None:
+    def create(
+        rule: Any, backend: Any, protocol: str, group: str, low: Any, high: Any, *rest: Any, **more: Any
+    ) -> None:
         ports = (-1, -1) if protocol.isdigit() and low is None else (low, high)
         original(rule, backend, protocol, group, *ports, *rest, **more)
 
@@ -62,7 +67,34 @@ def keep_max_instance_lifetime() -> None:
         setattr(AutoScalingResponse, action, keeping(getattr(AutoScalingResponse, action)))
 
 
+def launch_the_whole_capacity() -> None:
+    """moto rounds both the On-Demand and the Spot share of a mixed policy down, and so launches too few."""
+    original = FakeAutoScalingGroup.set_desired_capacity
+
+    def set_desired_capacity(group: Any, capacity: int | None) -> None:
+        with patch.dict(group.mixed_instances_policy or {}, InstancesDistribution={}):
+            original(group, capacity)
+
+    FakeAutoScalingGroup.set_desired_capacity = set_desired_capacity
+
+
+def free_the_address_of_a_deleted_nat_gateway() -> None:
+    """moto leaves it associated."""
+    original = NatGatewayBackend.delete_nat_gateway
+
+    def delete(backend: Any, nat_gateway_id: str) -> Any:
+        gateway = original(backend, nat_gateway_id)
+        for address in backend.addresses:
+            if address.eni is gateway._eni:
+                backend.disassociate_address(association_id=address.association_id)
+        return gateway
+
+    NatGatewayBackend.delete_nat_gateway = delete
+
+
 def repair_compute() -> None:
+    free_the_address_of_a_deleted_nat_gateway()
+    launch_the_whole_capacity()
     decode_user_data_of_every_version()
     accept_rules_without_ports()
     keep_max_instance_lifetime()

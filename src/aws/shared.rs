@@ -27,21 +27,28 @@ pub async fn look_up(aws: &Clients, cluster: &Cluster, spec: &Aws) -> Result<Sha
     Ok(Shared { internet_gateway, profile_roles, public_zone: None })
 }
 
-/// The id of the zone in which the API's public name is published, and that name.
+/// The id of the zone in which the API's public name is published, and that name. `None` if no such zone can hold it.
 pub async fn public_name(aws: &Clients, built: &Built) -> Result<Option<(String, String)>> {
     let published = built.aws.as_ref().and_then(|built| built.public_name.as_ref());
     let Some(PublicName { name, zone, internet_facing }) = published else { return Ok(None) };
+    let in_zone = |id: String, domain: &str| is_in_domain(name, domain).then(|| (id, name.clone()));
     if !zone.contains('.') {
         let answer = aws.route53.get_hosted_zone().id(zone).send().await;
-        let exists = super::resources::if_exists(answer.call("read the zone named in dnsZone"))?.is_some();
-        return Ok(exists.then(|| (zone.trim_start_matches("/hostedzone/").into(), name.clone())));
+        let found = super::resources::if_exists(answer.call("read the zone named in dnsZone"))?;
+        let id = zone.trim_start_matches("/hostedzone/").into();
+        return Ok(found.and_then(|found| in_zone(id, found.hosted_zone()?.name())));
     }
     // Of a public and a private zone with one name, the one that matches the load balancer.
     let zones = zones_named(aws, zone).await?.into_iter();
     let best =
         zones.min_set_by_key(|(_, zone)| zone.config().is_some_and(|config| config.private_zone()) == *internet_facing);
     ensure!(best.len() < 2, "{} hosted zones are named {zone}; set dnsZone to the id of one", best.len());
-    Ok(best.into_iter().next().map(|(id, _)| (id, name.clone())))
+    Ok(best.into_iter().next().and_then(|(id, zone)| in_zone(id, zone.name())))
+}
+
+fn is_in_domain(name: &str, domain: &str) -> bool {
+    let dotted = |name: &str| format!(".{}", name.trim_end_matches('.').to_lowercase());
+    dotted(name).ends_with(&dotted(domain))
 }
 
 /// Gives the VPC's internet gateway.

@@ -147,6 +147,8 @@ fn existing_groups_profiles_and_names_are_used_and_never_changed() {
     let spec = edited(&edited(&spec, "172.20.32.0/19", "172.20.64.0/19"), "172.20.0.0/22", "172.20.4.0/22");
     let cluster = Cluster::create(&keelson, "prod.example.test", &with(&spec, "masterPublicName: taken.example.test"));
     cluster.0.sh("update cluster --yes").exits(1).says("DNS record taken.example.test: its name is taken");
+    cluster.replace(&with(&spec, "masterPublicName: api.anotherexample.test"));
+    cluster.0.sh("update cluster --yes").exits(1).says("no hosted zone example.test in whose domain it lies");
     cluster.replace(&edited(&spec, &group, "sg-0123456789abcdef0"));
     cluster.0.sh("update cluster --yes").exits(1).says("security group sg-0123456789abcdef0, which does not exist");
     assert_same(&account(&moto), &before);

@@ -160,7 +160,9 @@ async fn observe(
     let api = &spec.api;
     let published = shared::public_name(aws, built).await?;
     if let (None, Some(name), Some(zone)) = (&published, &api.public_name, &api.dns_zone) {
-        bail!("cannot publish {name}: the account has no hosted zone {zone}; check dnsZone");
+        bail!(
+            "cannot publish {name}: the account has no hosted zone {zone} in whose domain it lies; check dnsZone and masterPublicName"
+        );
     }
     let mut observer = Observer::new(aws, identity, built, Scope::Update);
     observer.additional_policies.extend(spec.iam.additional_policies.keys());
