@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::net::Ipv4Addr;
 
-use super::{GroupConfig, Service};
+use super::{GroupConfig, Service, StaticPod};
 use crate::diff::{self, FileChange};
 use crate::files::File;
 use crate::layout::{self, paths, pki};
-use crate::model::{Node, Role, Version};
+use crate::model::{Node, Role};
 use crate::render;
 
 /// The kubelet keeps state by these, or its pods do, and refuses to start or loses them when they change.
@@ -60,14 +60,26 @@ impl Change {
         let mut changed: BTreeSet<&str> = files.iter().map(|file| file.path).chain(certificates).collect();
         changed.extend(programs.iter().map(String::as_str));
         changed.extend((!new.agent.has_same_tasks(&old.agent)).then_some(paths::MACHINE));
-        let restarts = Service::restarted_by(&changed, [&before, &after], &new.agent.hooks);
-        let minor = |version: Option<Version>| version.map(|version| (version.major, version.minor));
-        let drains = minor(old.version) != minor(new.version)
+        let restarts = Self::restarts(old, new, changed, [&before, &after]);
+        let drains = changes_minor(old, new)
             || restarts.contains(&Service::Containerd)
             || programs.iter().any(|path| path.ends_with("/runc"));
         let needs_new_machine =
             if is_same_group { obstacle(old, new, &files) } else { Some("its group or role changes".into()) };
         Some(Self { reasons, needs_new_machine, restarts, drains })
+    }
+
+    /// A static pod's uid is a hash that differs between the kubelet's minor versions. The new kubelet would start
+    /// each pod a second time and then kill the first, so they all restart in order beforehand.
+    pub fn restarts(
+        old: &GroupConfig,
+        new: &GroupConfig,
+        changed: BTreeSet<&str>,
+        files: [&[File]; 2],
+    ) -> BTreeSet<Service> {
+        let renamed = if changes_minor(old, new) { StaticPod::all_in(files[0]) } else { Vec::new() };
+        let changed = changed.into_iter().chain(renamed.iter().map(|pod| pod.path.as_str())).collect();
+        Service::restarted_by(&changed, files, &new.agent.hooks)
     }
 
     /// What new certificates restart.
@@ -76,6 +88,11 @@ impl Change {
         let changed = config.certificates.purposes().into_iter().map(|purpose| purpose.paths().cert).collect();
         Service::restarted_by(&changed, [&files, &files], &config.agent.hooks)
     }
+}
+
+fn changes_minor(old: &GroupConfig, new: &GroupConfig) -> bool {
+    let minor = |config: &GroupConfig| config.version.map(|version| (version.major, version.minor));
+    minor(old) != minor(new)
 }
 
 /// A machine changed in place must equal a new one, so whatever cannot be taken off it counts too.

@@ -44,7 +44,7 @@ const INPUTS: [(Service, &[&str]); 4] = [
 
 impl Service {
     /// `files` are those before and after the change. `changed` has `paths::MACHINE` only if the agent's part changed.
-    pub fn restarted_by(changed: &BTreeSet<&str>, files: [&[File]; 2], hooks: &[String]) -> BTreeSet<Self> {
+    pub(super) fn restarted_by(changed: &BTreeSet<&str>, files: [&[File]; 2], hooks: &[String]) -> BTreeSet<Self> {
         let touches = |prefix: &str| changed.iter().any(|path| path.starts_with(prefix));
         // This prefix takes in the unit's drop-ins as well.
         let has_new_unit = |service: &Self| service.unit().is_some_and(|unit| touches(&paths::unit(unit)));

@@ -41,6 +41,16 @@ fn a_configuration_that_is_only_stored_another_way_is_no_change() {
 }
 
 #[test]
+fn a_kubelet_of_another_minor_version_restarts_a_static_pod_whose_manifest_stays() {
+    let old = config(Master, "kubernetesVersion: 1.34.3");
+    let new = GroupConfig { version: "1.35.0".parse().ok(), ..config(Master, "kubernetesVersion: 1.34.3") };
+    assert_eq!(
+        Change::between(&old, &new).unwrap().restarts.iter().join(" "),
+        "kubelet etcd kube-apiserver kube-controller-manager kube-scheduler keelson-agent"
+    );
+}
+
+#[test]
 fn only_what_reads_a_change_restarts_and_only_a_new_kubelet_or_runtime_drains() {
     let asset = |text: &str| {
         format!(

@@ -133,7 +133,7 @@ pub fn addons(kubernetes: &Kubernetes) -> Vec<Failure> {
 }
 
 fn workload_failure(workload: &Workload) -> Option<Failure> {
-    let Workload { kind, namespace, name, found } = workload;
+    let Workload { kind, namespace, name, found, .. } = workload;
     let Some(found) = found else {
         return Some(Failure::of_cluster(Check::Addon, format!("{kind} {namespace}/{name} does not exist")));
     };

@@ -70,6 +70,8 @@ pub struct Workload {
     pub kind: String,
     pub namespace: String,
     pub name: String,
+    /// Those that the add-on gives its containers.
+    pub images: Vec<String>,
     pub found: Option<Value>,
 }
 
@@ -88,9 +90,27 @@ impl Workload {
             kind: kind.into(),
             namespace: namespace.into(),
             name: name.into(),
+            images: images_of(object),
             found: None,
         })
     }
+
+    /// How far a DaemonSet is from running the add-on's images on every node.
+    pub fn pending_rollout(&self) -> Option<String> {
+        let Self { kind, namespace, name, images, found } = self;
+        let found = found.as_ref().filter(|_| kind == "DaemonSet")?;
+        let count = |pointer: &str| found.pointer(pointer).and_then(Value::as_u64).unwrap_or_default();
+        let is_applied =
+            images_of(found) == *images && count("/status/observedGeneration") >= count("/metadata/generation");
+        let updated = count("/status/updatedNumberScheduled").min(count("/status/numberAvailable"));
+        let (done, wanted) = (if is_applied { updated } else { 0 }, count("/status/desiredNumberScheduled"));
+        (done < wanted).then(|| format!("{kind} {namespace}/{name} has {done} of {wanted} pods updated and available"))
+    }
+}
+
+fn images_of(workload: &Value) -> Vec<String> {
+    let containers = workload["spec"]["template"]["spec"]["containers"].as_array().into_iter().flatten();
+    containers.filter_map(|container| Some(container["image"].as_str()?.to_owned())).collect()
 }
 
 impl Snapshot {

@@ -32,7 +32,13 @@ fn pod(name: &str, trouble: Option<Value>) -> Pod {
 }
 
 fn workload(kind: &str, name: &str, found: Value) -> Workload {
-    Workload { kind: kind.into(), namespace: "kube-system".into(), name: name.into(), found: Some(found) }
+    Workload {
+        kind: kind.into(),
+        namespace: "kube-system".into(),
+        name: name.into(),
+        images: vec![],
+        found: Some(found),
+    }
 }
 
 /// The Master i-m at 10.0.0.1 and the worker i-w at 10.0.0.2, on AWS.
@@ -298,5 +304,35 @@ fn a_workload_is_sought_where_it_is_applied_and_only_if_it_can_exist() {
     }
     for bad in ["my web", "web?watch=1", "a/b", "..", "{{name}}"] {
         assert_eq!(sought(None, bad).or(sought(Some(bad), "web")), None, "{bad}");
+    }
+}
+
+#[test]
+fn a_rollout_is_over_when_every_node_runs_the_add_ons_image() {
+    let daemon_set = |image: &str, observed: u64, updated: u64, available: u64| {
+        json!({
+            "apiVersion": "apps/v1",
+            "kind": "DaemonSet",
+            "metadata": {"name": "kube-proxy", "namespace": "kube-system", "generation": 2},
+            "spec": {"template": {"spec": {"containers": [{"image": image}]}}},
+            "status": {
+                "observedGeneration": observed,
+                "desiredNumberScheduled": 5,
+                "updatedNumberScheduled": updated,
+                "numberAvailable": available,
+            },
+        })
+    };
+    let wanted = Workload::of(&daemon_set("new", 0, 0, 0)).unwrap();
+    for (found, done) in [
+        (daemon_set("old", 2, 5, 5), Some(0)),
+        (daemon_set("new", 1, 5, 5), Some(0)),
+        (daemon_set("new", 2, 2, 5), Some(2)),
+        (daemon_set("new", 2, 5, 4), Some(4)),
+        (daemon_set("new", 2, 5, 5), None),
+    ] {
+        let expected =
+            done.map(|done| format!("DaemonSet kube-system/kube-proxy has {done} of 5 pods updated and available"));
+        assert_eq!(Workload { found: Some(found), ..wanted.clone() }.pending_rollout(), expected);
     }
 }

@@ -14,7 +14,7 @@ use super::kernel::{self, Settings};
 use super::switch::Switch;
 use super::verify::OwnNode;
 use super::{Install, go_back, units};
-use crate::config::{MachineConfig, Service, Source, Stage, StaticPod};
+use crate::config::{Change, MachineConfig, Service, Source, Stage, StaticPod};
 use crate::files::{self, File};
 use crate::layout::{self, paths};
 use crate::node::etcd::Flags;
@@ -178,7 +178,7 @@ impl Staged<'_> {
         if matches!(machine.source, Source::Aws { .. }) && machine.config.agent.has_same_tasks(&old.config.agent) {
             changed.remove(paths::MACHINE);
         }
-        let restarts = Service::restarted_by(&changed, [&before, files], &machine.config.agent.hooks);
+        let restarts = Change::restarts(&old.config, &machine.config, changed, [&before, files]);
 
         let known = programs.services().into_iter().chain([Service::KubeProxy]).filter(|it| restarts.contains(it));
         let checks = known.map(async |service| programs.check(&service).await.is_err().then_some(service));

@@ -1,6 +1,7 @@
 //! Takes a running machine to one side of a journal: stops what must restart, exchanges the files, and starts it.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -204,18 +205,25 @@ impl<'a> Switch<'a> {
     }
 }
 
-/// A static pod that comes before the kubelet is done with its namesake is put off for 10 to 15 s. The last thing that
-/// the kubelet does for a pod is to remove its cgroup. Its housekeeping may do that sooner, so this also leaves it the
-/// time to list its containers, which it does each second, and to unmount their volumes.
+/// A static pod that comes before the kubelet is done with its namesake is put off for 10 to 15 s. Once the sandbox has
+/// gone, the kubelet lists its containers, which it does each second, and last removes the pod's cgroup. Its
+/// housekeeping may remove that sooner, so the cgroup alone does not tell.
 async fn await_removal(cgroups: &[PathBuf]) {
     let period = Duration::from_millis(100);
+    let look = async || {
+        let mut entries = cgroups.iter().flat_map(fs::read_dir).flatten().flatten();
+        ensure!(!entries.any(|entry| entry.path().is_dir()), "their sandboxes are still there");
+        Ok(())
+    };
+    let stopped = Wait::new("the kubelet to stop the pods", Duration::from_secs(5)).every(period).retry(look).await;
     let look = async || {
         ensure!(!cgroups.iter().any(|folder| folder.exists()), "their cgroups are still there");
         sleep(period).await;
         Ok(())
     };
     let wait = Wait::new("the kubelet to remove the stopped pods", Duration::from_secs(5)).every(period);
-    if let (Err(error), ()) = tokio::join!(wait.retry(look), sleep(Duration::from_millis(1600))) {
+    let (removed, ()) = tokio::join!(wait.retry(look), sleep(Duration::from_millis(1400)));
+    if let Err(error) = stopped.and(removed) {
         tracing::warn!("{error:#}");
     }
 }

@@ -18,6 +18,7 @@ use crate::ops::{Observer, update};
 use crate::roll::world::{Machine, Node, Pod, World};
 use crate::roll::{Action, Forced, Goal, Memory, Scope};
 use crate::state::StatusCache;
+use crate::validate::Workload;
 use crate::wait::{Seen, Wait};
 
 const REQUESTS_AT_ONCE: usize = 8;
@@ -210,7 +211,24 @@ impl<'a> Performer<'a> {
         self.scope.workers_held = false;
         self.progress
             .announce(Kind::ReleaseWorkers, &format!("workers and add-ons now follow Kubernetes {}", cluster.version));
+        self.await_rollouts().await;
         Ok(())
+    }
+
+    /// While its kube-proxy restarts, a node would go on sending requests to the pods that a drain has evicted.
+    /// A rollout that is stuck may need this roll to cure it.
+    async fn await_rollouts(&mut self) {
+        let Some(observer) = self.observer else { return };
+        let look = || async {
+            let pending = match observer.kubernetes().await {
+                Ok(kubernetes) => kubernetes.workloads.iter().find_map(Workload::pending_rollout),
+                Err(cause) => Some(cause),
+            };
+            Ok(pending.map_or(Seen::Ready(()), Seen::Pending))
+        };
+        if let Err(error) = Wait::new("the add-ons to roll out", Duration::from_mins(5)).until(look).await {
+            self.progress.warn(&format!("{error:#}"));
+        }
     }
 }
 

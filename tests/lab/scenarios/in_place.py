@@ -128,7 +128,8 @@ def _speed(cluster: Cluster) -> None:
         expect(speedup >= LEAST_SPEEDUP, f"in place is not {LEAST_SPEEDUP} times as fast")
 
 
-STEPS = [_scheduler, _api_server, _etcd, _kubelet, _reboot, _rights, _upgrade, _speed, _agent]
+# The upgrade is first, because the older API server fails the reads that meet a handover of etcd's lead.
+STEPS = [_upgrade, _scheduler, _api_server, _etcd, _kubelet, _reboot, _rights, _speed, _agent]
 
 
 def _change(cluster: Cluster, changed: set[str], restarts: Set[str], may_restart: Set[str] = frozenset()) -> float:
