@@ -4,7 +4,7 @@ from lab import places, programs, rendered, specs
 from lab.cluster import Cluster
 from lab.harness import Lab
 from lab.scenarios import boot
-from lab.steps import expect_equal, say
+from lab.steps import expect_equal, say, wait
 
 VERSIONS = [places.KUBERNETES]
 
@@ -12,6 +12,8 @@ VERSIONS = [places.KUBERNETES]
 def run(lab: Lab) -> None:
     cluster = Cluster(lab, [*specs.aws_cluster(masters=1, workers=1), specs.group("spare", "Node", 1)])
     boot.check_cluster(cluster)
+    # The cloud controller manager deletes a Node only once it is NotReady.
+    wait("the Node of the Master that lost power is gone", lambda: set(cluster.api.nodes()) == cluster.ids())
     _check_roll(cluster)
 
 
