@@ -1,5 +1,6 @@
 """One-layer images of local programs, under the names of the real ones."""
 
+import functools
 import io
 import re
 import struct
@@ -15,13 +16,18 @@ BUSYBOX_IMAGE = "registry.k8s.io/lab/busybox:1"
 USR_IMAGE = "registry.k8s.io/lab/usr:1"
 # Debian's, and not conda-forge's 3.4.16: the Go that built that one may close a connection before its GOAWAY.
 ETCD = Path("/usr/bin/etcd")
-ETCD_VERSION = run(ETCD, "--version").stdout.split()[2]
 
 BUSYBOX = Path("/bin/busybox")
 LOADER = Path("/lib64/ld-linux-x86-64.so.2")
 # Without /etc/protocols nft lists "tcp" as "6", and a restarted kube-proxy deletes its own rules as stale.
 KUBE_PROXY_HELPERS = {path: Path("/", path) for path in ("usr/sbin/nft", "etc/protocols")}
 NET_BIND_SERVICE = struct.pack("<5I", 0x02000001, 1 << 10, 0, 0, 0).decode()
+
+
+@functools.cache
+def etcd_version() -> str:
+    """Not a constant: test_checks imports this module where the lab's packages are not installed."""
+    return run(ETCD, "--version").stdout.split()[2]
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ def find(repository: str, tag: str) -> Image | None:
         program = places.kubernetes_bin(tag.removeprefix("v")) / repository
         helpers = KUBE_PROXY_HELPERS if repository == "kube-proxy" else {}
         return Image({f"usr/local/bin/{repository}": program, **helpers}) if program.exists() else None
-    if repository == "etcd" and tag == f"{ETCD_VERSION}-0":
+    if repository == "etcd" and tag == f"{etcd_version()}-0":
         return Image({"usr/local/bin/etcd": ETCD})
     if repository == "coredns/coredns":
         coredns = {"coredns": places.TOOLS / "bin/coredns"}

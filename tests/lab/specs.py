@@ -30,7 +30,7 @@ def etcd_cluster(name: str, members: dict[str, str]) -> Object:
     listed = [{"name": member, "instanceGroup": group} for member, group in members.items()]
     # All machines share the host's processors. With its usual share of them, etcd answers after seconds.
     resources = {"requests": {"cpu": "600m"}}
-    return {"name": name, "version": images.ETCD_VERSION, "etcdMembers": listed, "resources": resources}
+    return {"name": name, "version": images.etcd_version(), "etcdMembers": listed, "resources": resources}
 
 
 def document(kind: str, name: str, spec: Object) -> Object:
@@ -76,7 +76,7 @@ def host_cluster(masters: dict[str, str], workers: dict[str, str]) -> list[Objec
     spec = {
         "cloudProvider": "none",
         "controlPlaneEndpoint": f"{next(iter(masters.values()))}:6443",
-        "etcdClusters": [{"name": "main", "version": images.ETCD_VERSION}],
+        "etcdClusters": [{"name": "main", "version": images.etcd_version()}],
         **lab_settings(),
     }
     return [document("Cluster", CLUSTER, spec), hosts("masters", "Master", masters), hosts("workers", "Node", workers)]

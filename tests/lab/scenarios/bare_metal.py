@@ -48,7 +48,7 @@ NOTES = "/apis/lab.example.test/v1/namespaces/notes/notes"
 def run(lab: Lab) -> None:
     documents = list(yaml.safe_load_all((CASES / "bare-metal.yaml").read_text()))
     spec = documents[0]["spec"]
-    spec.update(specs.lab_settings(), etcdClusters=[{"name": "main", "version": images.ETCD_VERSION}])
+    spec.update(specs.lab_settings(), etcdClusters=[{"name": "main", "version": images.etcd_version()}])
     spec["addons"] = [{"name": "notes", "manifest": FIRST_ADDON}]
     lab.keelson("create", "-f", lab.write_spec(documents))
     for host in (host for group in documents[1:] for host in group["spec"]["hosts"]):

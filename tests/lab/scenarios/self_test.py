@@ -172,7 +172,7 @@ def _check_runtime(host: Machine) -> None:
     host.run("sh", "-ec", script)
     host.start_service("containerd", "/usr/local/bin/containerd")
     host.write("/etc/containerd/certs.d/registry.k8s.io/hosts.toml", f'[host."{places.REGISTRY_URL}"]\n')
-    names = ["pause:3.10", "coredns/coredns:v1.8.4", f"etcd:{images.ETCD_VERSION}-0"]
+    names = ["pause:3.10", "coredns/coredns:v1.8.4", f"etcd:{images.etcd_version()}-0"]
     names += [f"kube-proxy:v{version}" for version in VERSIONS]
     wanted, ctr = {f"registry.k8s.io/{name}" for name in names}, ("ctr", "--namespace=k8s.io", "images")
     for image in wanted:
