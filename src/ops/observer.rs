@@ -121,7 +121,7 @@ impl Observer {
         let (nodes, pods, workloads, record, slice, api_services) = tokio::try_join!(
             client.nodes(),
             client.list::<Pod>("/api/v1/namespaces/kube-system/pods", None),
-            try_join_all(self.workloads.iter().map(|workload| self.read_workload(workload))),
+            self.read_workloads(),
             client.get::<Value>("/api/v1/namespaces/kube-system/configmaps", STATUS_CONFIG_MAP),
             client.get::<Value>(endpoints::SLICES, endpoints::NAME),
             self.read_api_services(),
@@ -142,6 +142,10 @@ impl Observer {
             return Ok(Vec::new());
         }
         self.client.list("/apis/apiregistration.k8s.io/v1/apiservices", None).await
+    }
+
+    pub(super) async fn read_workloads(&self) -> Result<Vec<Workload>> {
+        try_join_all(self.workloads.iter().map(|workload| self.read_workload(workload))).await
     }
 
     async fn read_workload(&self, workload: &Workload) -> Result<Workload> {

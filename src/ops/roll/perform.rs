@@ -220,9 +220,9 @@ impl<'a> Performer<'a> {
     async fn await_rollouts(&mut self) {
         let Some(observer) = self.observer else { return };
         let look = || async {
-            let pending = match observer.kubernetes().await {
-                Ok(kubernetes) => kubernetes.workloads.iter().find_map(Workload::pending_rollout),
-                Err(cause) => Some(cause),
+            let pending = match observer.read_workloads().await {
+                Ok(workloads) => workloads.iter().find_map(Workload::pending_rollout),
+                Err(error) => Some(format!("{error:#}")),
             };
             Ok(pending.map_or(Seen::Ready(()), Seen::Pending))
         };
