@@ -1,6 +1,12 @@
-//! What Kubernetes' Node and Pod objects say.
+//! What Kubernetes' objects say.
 
 use k8s_openapi::api::core::v1::{Node, NodeCondition, Pod, Taint};
+use serde_json::Value;
+
+/// Nothing, unless this is a list.
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
 
 pub fn taints(node: &Node) -> &[Taint] {
     node.spec.as_ref().and_then(|spec| spec.taints.as_deref()).unwrap_or_default()

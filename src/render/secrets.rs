@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::components::control_plane_of;
 use super::document::Document;
 use super::flags;
-use super::pod::items;
 use super::template::NodeTemplate;
 use crate::files::{File, sha256_hex};
 use crate::model::{Cluster, Group};
+use crate::objects::items;
 
 /// What gives a file away: a PEM key, a kubeconfig's key, or the keys that encrypt Secrets.
 const MARKS: [&str; 3] = ["PRIVATE KEY-----", "client-key-data", "EncryptionConfiguration"];

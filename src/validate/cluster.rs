@@ -134,14 +134,10 @@ pub fn addons(kubernetes: &Kubernetes) -> Vec<Failure> {
 
 fn workload_failure(workload: &Workload) -> Option<Failure> {
     let Workload { kind, namespace, name, found, .. } = workload;
-    let Some(found) = found else {
+    if found.is_none() {
         return Some(Failure::of_cluster(Check::Addon, format!("{kind} {namespace}/{name} does not exist")));
-    };
-    let count = |pointer: &str| found.pointer(pointer).and_then(Value::as_u64).unwrap_or_default();
-    let (available, wanted) = match kind.as_str() {
-        "DaemonSet" => (count("/status/numberAvailable"), count("/status/desiredNumberScheduled")),
-        _ => (count("/status/availableReplicas"), count("/spec/replicas")),
-    };
+    }
+    let (available, wanted) = workload.availability();
     // A DaemonSet's pods count against their own machines, which may be in a group that a roll leaves alone.
     let check = if namespace == "kube-system" && kind != "DaemonSet" { Check::System } else { Check::Addon };
     let message = format!(

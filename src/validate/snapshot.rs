@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::config::{Health, Status};
 use crate::model::{EtcdKind, PodNetworkAccess, Role};
+use crate::objects::items;
 
 pub struct Snapshot {
     pub now: Timestamp,
@@ -95,21 +96,32 @@ impl Workload {
         })
     }
 
+    /// How many of its pods are available, and how many it wants.
+    pub(super) fn availability(&self) -> (u64, u64) {
+        match self.kind.as_str() {
+            "DaemonSet" => (self.count("/status/numberAvailable"), self.count("/status/desiredNumberScheduled")),
+            _ => (self.count("/status/availableReplicas"), self.count("/spec/replicas")),
+        }
+    }
+
     /// How far a DaemonSet is from running the add-on's images on every node.
     pub fn pending_rollout(&self) -> Option<String> {
         let Self { kind, namespace, name, images, found } = self;
         let found = found.as_ref().filter(|_| kind == "DaemonSet")?;
-        let count = |pointer: &str| found.pointer(pointer).and_then(Value::as_u64).unwrap_or_default();
-        let is_applied =
-            images_of(found) == *images && count("/status/observedGeneration") >= count("/metadata/generation");
-        let updated = count("/status/updatedNumberScheduled").min(count("/status/numberAvailable"));
-        let (done, wanted) = (if is_applied { updated } else { 0 }, count("/status/desiredNumberScheduled"));
+        let is_applied = images_of(found) == *images
+            && self.count("/status/observedGeneration") >= self.count("/metadata/generation");
+        let (available, wanted) = self.availability();
+        let done = if is_applied { self.count("/status/updatedNumberScheduled").min(available) } else { 0 };
         (done < wanted).then(|| format!("{kind} {namespace}/{name} has {done} of {wanted} pods updated and available"))
+    }
+
+    fn count(&self, pointer: &str) -> u64 {
+        self.found.as_ref().and_then(|found| found.pointer(pointer)?.as_u64()).unwrap_or_default()
     }
 }
 
 fn images_of(workload: &Value) -> Vec<String> {
-    let containers = workload["spec"]["template"]["spec"]["containers"].as_array().into_iter().flatten();
+    let containers = items(&workload["spec"]["template"]["spec"]["containers"]).iter();
     containers.filter_map(|container| Some(container["image"].as_str()?.to_owned())).collect()
 }
 

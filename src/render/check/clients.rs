@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::finding::{Finding, Setting};
 use super::listeners::{Listener, Url, foreign, unreadable};
-use super::rendered_node::{Program, RenderedNode, list};
+use super::rendered_node::{Program, RenderedNode};
+use crate::objects::items;
 
 const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 const PROBE_FIX: &str = "take the probe's host, port and scheme out of the patch: they follow the flags by themselves";
@@ -64,7 +65,7 @@ impl Clients<'_> {
             let suspects = std::iter::once(program.setting(name)).chain(suspects);
             Some(Finding::new(suspects, format!("{}'s {name} {cause}", program.title()), fix))
         };
-        let named = list(&program.container["ports"]).iter().find(|port| port["name"] == action["port"]);
+        let named = items(&program.container["ports"]).iter().find(|port| port["name"] == action["port"]);
         let port = named.map_or(&action["port"], |port| &port["containerPort"]);
         let address = match action["host"].as_str() {
             None | Some("") => Some(self.node),
@@ -204,7 +205,7 @@ fn wants_certificate(listener: &Listener) -> bool {
 
 fn is_sidecars(program: &Program, port: &Value) -> bool {
     let spec = &program.document["spec"];
-    let containers = list(&spec["containers"]).iter().chain(list(&spec["initContainers"]));
+    let containers = items(&spec["containers"]).iter().chain(items(&spec["initContainers"]));
     let sidecars = containers.filter(|container| container["name"] != *program.name);
-    sidecars.flat_map(|container| list(&container["ports"])).any(|declared| declared["containerPort"] == *port)
+    sidecars.flat_map(|container| items(&container["ports"])).any(|declared| declared["containerPort"] == *port)
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::finding::Finding;
-use super::rendered_node::{Program, RenderedNode, list};
+use super::rendered_node::{Program, RenderedNode};
+use crate::objects::items;
 
 /// Endings of flags whose values may start with a slash and yet name no file.
 const NOT_FILES: [&str; 7] = ["prefix", "paths", "overrides", "claim", "origins", "audiences", "token"];
@@ -55,7 +56,8 @@ fn mount_of<'a>(program: &'a Program, path: &str) -> Option<&'a Value> {
             resolved.push(part);
         }
     }
-    let mounts =
-        list(&program.container["volumeMounts"]).iter().filter_map(|mount| Some((mount["mountPath"].as_str()?, mount)));
+    let mounts = items(&program.container["volumeMounts"])
+        .iter()
+        .filter_map(|mount| Some((mount["mountPath"].as_str()?, mount)));
     mounts.filter(|(at, _)| resolved.starts_with(at)).max_by_key(|(at, _)| at.len()).map(|(_, mount)| mount)
 }

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::finding::Finding;
-use super::rendered_node::{Program, list, words};
+use super::rendered_node::{Program, words};
+use crate::objects::items;
 use crate::quantity;
 
 const HANDLERS: [&str; 4] = ["exec", "grpc", "httpGet", "tcpSocket"];
@@ -29,7 +30,7 @@ pub fn check(program: &Program, findings: &mut Vec<Finding>) {
             fault("", format!("`{word}` is not a flag, and the program takes no other argument"), "write --name=value");
         }
     }
-    let volumes = list(&spec["volumes"]);
+    let volumes = items(&spec["volumes"]);
     for name in texts(volumes, "name").duplicates() {
         fault(&format!("volume {name}"), format!("two volumes are named {name}"), "rename one");
     }
@@ -41,7 +42,7 @@ pub fn check(program: &Program, findings: &mut Vec<Finding>) {
             fault("", format!("volume {name} is a {kind}, which a static pod cannot use"), "use a hostPath");
         }
     }
-    let containers: Vec<Value> = [list(&spec["containers"]), list(&spec["initContainers"])].concat();
+    let containers: Vec<Value> = [items(&spec["containers"]), items(&spec["initContainers"])].concat();
     for name in texts(&containers, "name").duplicates() {
         fault("", format!("two containers are named {name}"), "rename one, or use a strategic patch to merge them");
     }
@@ -49,7 +50,7 @@ pub fn check(program: &Program, findings: &mut Vec<Finding>) {
         check_container(container, volumes, &mut fault);
     }
     if program.name == "etcd" {
-        for variable in texts(list(&program.container["env"]), "name") {
+        for variable in texts(items(&program.container["env"]), "name") {
             let flag = variable.strip_prefix("ETCD_").unwrap_or_default().to_lowercase().replace('_', "-");
             if program.flag(&flag).is_some() {
                 let cause = format!("both {variable} and --{flag} are set, and etcd refuses to start with both");
@@ -65,7 +66,7 @@ fn check_container(container: &Value, volumes: &[Value], fault: &mut dyn FnMut(&
         let fix = "to change a container that is there, spell its name as the manifest does";
         fault("", format!("container `{name}` has no image"), fix);
     }
-    let mounts = list(&container["volumeMounts"]);
+    let mounts = items(&container["volumeMounts"]);
     for volume in texts(mounts, "name").filter(|wanted| !texts(volumes, "name").contains(wanted)) {
         fault("", format!("container {name} mounts volume {volume}, which the pod lacks"), "add it to spec.volumes");
     }

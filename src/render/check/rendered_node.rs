@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::finding::{Finding, Setting};
 use crate::files::File;
 use crate::model::Node;
+use crate::objects::items;
 use crate::{layout, yaml};
 
 const STATIC_PROGRAMS: [&str; 4] = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"];
@@ -119,30 +120,26 @@ pub fn arguments(file: &File) -> Vec<String> {
     words(main_container(&pod)).collect()
 }
 
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map(Vec::as_slice).unwrap_or_default()
-}
-
 fn parse(file: &File) -> Option<Value> {
     yaml::read_rendered(&file.path, &file.text()).ok()?.into_iter().exactly_one().ok()
 }
 
 fn main_container(pod: &Value) -> &Value {
     let component = pod["metadata"]["labels"]["component"].as_str().unwrap_or_default();
-    let known = list(&pod["spec"]["containers"])
+    let known = items(&pod["spec"]["containers"])
         .iter()
         .filter(|found| STATIC_PROGRAMS.iter().any(|name| found["name"] == *name));
     known.min_by_key(|found| found["name"] != component).unwrap_or(&Value::Null)
 }
 
 pub fn words(container: &Value) -> impl Iterator<Item = String> {
-    list(&container["command"]).iter().chain(list(&container["args"])).filter_map(Value::as_str).map(String::from)
+    items(&container["command"]).iter().chain(items(&container["args"])).filter_map(Value::as_str).map(String::from)
 }
 
 /// The command line after the kubelet has expanded `$(VARIABLE)`. In the host's network, a pod has the node's address.
 fn expand(container: &Value, address: IpAddr) -> Vec<String> {
     let mut words: Vec<String> = words(container).collect();
-    for variable in list(&container["env"]) {
+    for variable in items(&container["env"]) {
         let value = match variable.pointer("/valueFrom/fieldRef/fieldPath").and_then(Value::as_str) {
             Some("status.hostIP" | "status.podIP") => address.to_string(),
             _ if variable["valueFrom"].is_null() => variable["value"].as_str().unwrap_or_default().into(),

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::static_pod::{LISTS, StaticPod, items};
+use super::static_pod::{LISTS, StaticPod};
+use crate::objects::items;
 use crate::placeholder::NODE_ADDRESS;
 use crate::render::flags;
 use crate::render::listener::{Host, Listener};

@@ -9,7 +9,7 @@ mod static_pod;
 pub use build::Blueprint;
 pub use mounts::Mount;
 pub use probes::Health;
-pub use static_pod::{StaticPod, items};
+pub use static_pod::StaticPod;
 
 use super::context::Context;
 use super::listener::Listener;

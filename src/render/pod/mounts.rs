@@ -5,8 +5,9 @@ use std::path::Path;
 use k8s_openapi::api::core::v1::{HostPathVolumeSource, Volume, VolumeMount};
 use serde_json::{Value, json};
 
-use super::static_pod::{StaticPod, items};
+use super::static_pod::StaticPod;
 use crate::model::{Component, FlagChange, Group, HostMount};
+use crate::objects::items;
 
 /// Where Debian's and Amazon's images keep the public authorities, and what their links point at.
 const SYSTEM_CERTIFICATES: [(&str, &str); 5] = [

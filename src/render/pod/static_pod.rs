@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::diagnostics::Origin;
 use crate::layout;
+use crate::objects::items;
 use crate::render::document::Document;
 use crate::render::flags::Origins;
 
@@ -71,8 +72,4 @@ pub(super) fn main_index(pod: &Value, program: &str) -> Option<usize> {
 
 pub(super) fn main_container<'a>(pod: &'a Value, program: &str) -> &'a Value {
     main_index(pod, program).map_or(&Value::Null, |index| &pod["spec"]["containers"][index])
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
