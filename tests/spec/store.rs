@@ -39,6 +39,18 @@ fn create_stores_once_and_get_lists() {
 }
 
 #[test]
+fn one_master_for_three_zones_is_worth_a_warning_unless_it_is_asked_for() {
+    let warns = |flags: &str| {
+        let create = format!("create cluster a.example.test --dry-run --zones us-east-1a,us-east-1b{flags}");
+        Keelson::new().sh(&create).succeeds().stderr.contains("one machine\n  fix: pass --control-plane-count 3")
+    };
+    assert!(warns(",us-east-1c") && warns(",us-east-1c,us-east-1d"));
+    for flags in ["", ",us-east-1b", ",us-east-1c --master-count 1", ",us-east-1c --master-zones us-east-1a"] {
+        assert!(!warns(flags), "{flags}");
+    }
+}
+
+#[test]
 fn a_spec_that_does_not_render_is_not_stored() {
     let keelson = with_spec(case_text("kubeadm-one-ip-for-all.yaml"));
     keelson.sh(&format!("create -f c.yaml {MASTERS}")).exits(1).says("$NODE_IP_ADDRESS");

@@ -120,6 +120,13 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     if args.admin_access.is_none() {
         Ui::new().warn("every address may reach the API\n  fix: pass --admin-access with your own ranges");
     }
+    let zones = args.zones.iter().unique().count();
+    if zones >= 3 && args.control_plane_count.is_none() && args.control_plane_zones.is_empty() {
+        Ui::new().warn(format_args!(
+            "the cluster has {zones} zones but one Master, so its API fails with that one machine\n  \
+             fix: pass --control-plane-count 3 for three"
+        ));
+    }
     if args.dry_run.dry_run {
         return args.dry_run.print(&yaml::documents(name, &check::accept(loaded)?.text)?);
     }
