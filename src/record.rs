@@ -1,6 +1,6 @@
 //! Every stored record is JSON with a `formatVersion`, so that a newer one is refused and never misread.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -43,11 +43,27 @@ struct Header {
     format_version: u32,
 }
 
+/// A record that no keelson can read, unlike one of a newer format.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: cannot read this record: {cause}\n  fix: {fix}")]
+pub struct Damaged {
+    place: String,
+    cause: &'static str,
+    pub fix: &'static str,
+}
+
 /// Leaves out the parser's own words, which quote the content: it may be a key.
 fn damaged(source: &str, error: &serde_json::Error) -> anyhow::Error {
     let cause = if error.is_eof() { "it is truncated" } else { "it is corrupt" };
-    anyhow!(
-        "{source}:{}: cannot read this record: {cause}\n  fix: restore it from a backup or an earlier version",
-        error.line()
-    )
+    let fix = "restore it from a backup or an earlier version";
+    Damaged { place: format!("{source}:{}", error.line()), cause, fix }.into()
+}
+
+pub fn is_damaged<T>(read: &Result<T>) -> bool {
+    read.as_ref().is_err_and(anyhow::Error::is::<Damaged>)
+}
+
+/// For a record that can be done without: a damaged one counts as missing.
+pub fn unless_damaged<T>(read: Result<Option<T>>) -> Result<Option<T>> {
+    if is_damaged(&read) { Ok(None) } else { read }
 }

@@ -46,10 +46,13 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
         ui.warn("the stored spec is no longer valid; an unknown field or a malformed value is left out of the bundle");
         notes.iter().filter(|note| note.severity == Severity::Error).for_each(|error| ui.warn(error.body()));
     }
-    if let Some(baseline) = Baseline::read(&state, &spec).await? {
+    // Before the keys are made, which would count as a sign of earlier bundles.
+    let baseline = Baseline::read(&state, &spec).await?;
+    let authorities = state.ensure_authorities().await?;
+    if let Some(baseline) = baseline {
         baseline.record(&state, &spec).await?;
     }
-    let bundle = Bundle::new(&cluster, &spec.id, host, &state.ensure_authorities().await?, Timestamp::now())?;
+    let bundle = Bundle::new(&cluster, &spec.id, host, &authorities, Timestamp::now())?;
     built::record_bundle(&state, &spec, &cluster, host).await?;
 
     if to_stdout {

@@ -22,9 +22,18 @@ pub struct Stored {
 }
 
 pub async fn create(state: &ClusterState, loaded: Loaded, ignore_unsupported: bool) -> Result<Outcome> {
-    let Loaded { cluster, text, .. } = accept(loaded, Diagnostics::new())?;
-    state.create(text, ignore_unsupported).await?;
-    Ui::new().say(format_args!("Created {} at {}.\n{}", cluster.name, state.location(), next_step(&cluster)));
+    let spec = state.draft(loaded.text.clone(), ignore_unsupported).await?;
+    let (is_recovered, folder) = (spec.generation > 1, state.location());
+    let baseline = if is_recovered { Baseline::read(state, &spec).await? } else { None };
+    let refused = baseline.map(|baseline| baseline.refusals(&loaded.cluster, InstanceVersions::Unknown));
+    let Loaded { cluster, .. } = accept(loaded, refused.unwrap_or_default())?;
+    let (name, generation) = (&cluster.name, state.create(spec).await?.generation);
+    let outcome = if is_recovered {
+        format!("Recovered {name} at {folder}, which had lost its spec: this is its generation {generation}")
+    } else {
+        format!("Created {name} at {folder}")
+    };
+    Ui::new().say(format_args!("{outcome}.\n{}", next_step(&cluster)));
     Ok(Outcome::Done)
 }
 

@@ -33,7 +33,8 @@ pub struct Baseline {
 impl Baseline {
     /// `None` while nothing has been built, when any change is safe.
     pub async fn read(state: &ClusterState, spec: &StoredSpec) -> Result<Option<Self>> {
-        let (applied, bundles, trust) = futures::try_join!(state.applied(), state.bundles(&spec.id), state.trust())?;
+        let (applied, bundles, trust) =
+            futures::try_join!(state.applied(), state.bundles(&spec.id), state.has_trust())?;
         Ok(match (applied, bundles) {
             (Some(applied), _) => as_applied(state, &applied).map(|built| Self {
                 built,
@@ -43,7 +44,7 @@ impl Baseline {
             }),
             (None, Some(bundles)) => Some(bundles.into()),
             // keelson 0.1 kept no record of bundles. Once there is an authority, any host may run the stored spec.
-            (None, None) => trust.and_then(|_| migrated(state, spec)).map(|cluster| {
+            (None, None) => trust.then(|| migrated(state, spec)).flatten().map(|cluster| {
                 let built = Built::of(&cluster);
                 let hosts = hosts(&cluster).map(|(group, node)| (node.name.clone(), built.versions.on(group.role)));
                 Self { hosts: hosts.collect(), built, generation: spec.generation, is_assumed: true }

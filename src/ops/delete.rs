@@ -28,7 +28,7 @@ pub async fn footprint(state: &ClusterState, spec: &StoredSpec) -> Result<Vec<Bu
             let cluster = stored::documents(state, spec).ok().and_then(|input| input.cluster);
             let on_hosts = cluster.is_some_and(|cluster| cluster.text_at("spec.cloudProvider") == Some("none"));
             // The first update makes the authorities as it starts.
-            if applied.is_some() || (!on_hosts && state.trust().await?.is_some()) {
+            if applied.is_some() || (!on_hosts && state.has_trust().await?) {
                 bail!(
                     "cannot tell where {} runs\n{cause}\n  fix: store a valid spec with `keelson replace -f FILE` first",
                     state.name()

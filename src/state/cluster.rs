@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, bail};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{Applied, Bundles, Condition, Contents, Ledger, Store, StoredSpec};
 use crate::config::{GroupConfig, Health, Live};
 use crate::files;
-use crate::layout::keys::{self, APPLIED, AUTHORITIES, BUNDLES, LEDGER, LIVE, SPEC, TRUST};
+use crate::layout::keys::{self, APPLIED, AUTHORITIES, BUNDLES, LEDGER, LIVE, LOCK, SPEC, TRUST};
 use crate::location::Location;
 use crate::model::Role;
-use crate::pki::{Authorities, Trust};
-use crate::record::Record;
+use crate::record::{Damaged, Record, unless_damaged};
 use crate::wait::{Seen, Wait};
 
 const FOLDERS: [&str; 7] =
@@ -39,8 +38,13 @@ impl ClusterState {
     pub async fn all(store: &Store) -> Result<Vec<(Self, StoredSpec)>> {
         let folders = store.folders().await?;
         let states = folders.iter().filter_map(|name| Self::new(store, name).ok());
-        let found =
-            try_join_all(states.map(|state| async { anyhow::Ok(state.find_spec().await?.map(|spec| (state, spec))) }));
+        let found = try_join_all(states.map(async |state| {
+            let spec = state.find_spec().await?;
+            if spec.is_none() && state.sign_of_life().await.is_ok_and(|sign| sign.is_some()) {
+                tracing::warn!("{}", state.lost_spec());
+            }
+            anyhow::Ok(spec.map(|spec| (state, spec)))
+        }));
         Ok(found.await?.into_iter().flatten().collect())
     }
 
@@ -62,14 +66,16 @@ impl ClusterState {
     }
 
     pub async fn spec(&self) -> Result<StoredSpec> {
-        self.find_spec().await?.ok_or_else(|| {
-            anyhow!(
+        match self.find_spec().await? {
+            Some(spec) => Ok(spec),
+            None if self.sign_of_life().await?.is_some() => bail!(self.lost_spec()),
+            None => bail!(
                 "cluster {} not found at {}\n  fix: list the clusters with `keelson get clusters`, or store this one \
                  with `keelson create -f FILE`",
                 self.name,
                 self.location()
-            )
-        })
+            ),
+        }
     }
 
     pub async fn applied(&self) -> Result<Option<Applied>> {
@@ -103,9 +109,8 @@ impl ClusterState {
         wait.every(Duration::from_millis(fastrand::u64(20..200))).until(attempt).await
     }
 
-    pub async fn ledger(&self, cluster_id: &str) -> Result<Ledger> {
-        let stored = self.read::<Ledger>(LEDGER).await?.filter(|ledger| ledger.cluster_id == cluster_id);
-        Ok(stored.unwrap_or_else(|| Ledger { cluster_id: cluster_id.into(), ..Ledger::default() }))
+    pub async fn ledger(&self, cluster_id: &str) -> Result<Option<Ledger>> {
+        Ok(self.read::<Ledger>(LEDGER).await?.filter(|ledger| ledger.cluster_id == cluster_id))
     }
 
     pub async fn put_ledger(&self, ledger: &Ledger) -> Result<()> {
@@ -120,8 +125,11 @@ impl ClusterState {
         self.write(LIVE, live).await
     }
 
+    /// One that is not what its hash says counts as missing.
     pub async fn config(&self, role: Role, hash: &str) -> Result<Option<GroupConfig>> {
-        self.read(&keys::config(&role.slug(), hash)).await
+        let key = keys::config(&role.slug(), hash);
+        let object = self.store.get(&key).await?.filter(|object| files::sha256_hex(&object.bytes) == hash);
+        object.map(|object| self.parse(&key, &object.bytes)).transpose()
     }
 
     pub async fn put_config(&self, config: &GroupConfig) -> Result<()> {
@@ -129,7 +137,7 @@ impl ClusterState {
     }
 
     pub async fn contents(&self) -> Result<Contents> {
-        Ok(Contents { keys: self.store.list("").await? })
+        Ok(Contents { entries: self.store.entries("").await? })
     }
 
     pub async fn put_agent(&self, binary: bytes::Bytes) -> Result<()> {
@@ -137,54 +145,15 @@ impl ClusterState {
         self.store.put(&key, binary, Condition::Always).await.map(drop)
     }
 
-    /// The last report from each Master group, however old.
+    /// The last report from each Master group, however old. A damaged one counts as none.
     pub async fn health(&self) -> Result<Vec<Health>> {
         let keys = self.store.list(keys::HEALTH).await?;
-        Ok(try_join_all(keys.iter().map(|key| self.read(key))).await?.into_iter().flatten().collect())
+        let reads = keys.iter().map(async |key| unless_damaged(self.read(key).await));
+        Ok(try_join_all(reads).await?.into_iter().flatten().collect())
     }
 
     pub async fn put_health(&self, health: &Health) -> Result<()> {
         self.write(&keys::health(&health.group), health).await
-    }
-
-    pub async fn trust(&self) -> Result<Option<Trust>> {
-        self.read(TRUST).await
-    }
-
-    pub async fn authorities(&self) -> Result<Authorities> {
-        self.read(AUTHORITIES).await?.ok_or_else(|| {
-            anyhow!(
-                "cluster {} has no certificate authority yet\n  fix: build it with `keelson update cluster --yes`, or \
-                 with `keelson export node` on hosts",
-                self.name
-            )
-        })
-    }
-
-    /// Makes the authorities if there are none. They are never overwritten: of two makers, the first wins.
-    pub async fn ensure_authorities(&self) -> Result<Authorities> {
-        let (stored, trust) = futures::try_join!(self.read::<Authorities>(AUTHORITIES), self.trust())?;
-        let authorities = match stored {
-            Some(authorities) => authorities,
-            // Another maker may have written both between the two reads.
-            None if trust.is_some() => self.read(AUTHORITIES).await?.with_context(|| {
-                format!(
-                    "{}/{AUTHORITIES} is lost, and new keys would lock every machine out\n  fix: restore it from a backup",
-                    self.location()
-                )
-            })?,
-            None => {
-                let made = Authorities::generate(jiff::Timestamp::now())?;
-                match self.store.put(AUTHORITIES, made.to_bytes(), Condition::Absent).await? {
-                    Some(_) => made,
-                    None => self.authorities().await?,
-                }
-            }
-        };
-        if trust.is_none() {
-            self.write(TRUST, &authorities.trust()).await?;
-        }
-        Ok(authorities)
     }
 
     /// Removes keelson's records and nothing else, since kops may share the folder. The spec goes last, so that an
@@ -215,6 +184,27 @@ impl ClusterState {
 
     pub(super) async fn read_versioned<T: Record>(&self, key: &str) -> Result<Option<(T, String)>> {
         let Some(object) = self.store.get(key).await? else { return Ok(None) };
-        Ok(Some((T::from_bytes(&object.bytes, &format!("{}/{key}", self.location()))?, object.version)))
+        Ok(Some((self.parse(key, &object.bytes)?, object.version)))
     }
+
+    pub(super) fn parse<T: Record>(&self, key: &str, bytes: &[u8]) -> Result<T> {
+        T::from_bytes(bytes, &format!("{}/{key}", self.location())).map_err(|mut error| {
+            if let (Some(damaged), Some(fix)) = (error.downcast_mut::<Damaged>(), repair(key)) {
+                damaged.fix = fix;
+            }
+            error
+        })
+    }
+}
+
+/// The fix for a damaged record, where a backup is not the only one.
+fn repair(key: &str) -> Option<&'static str> {
+    Some(match key {
+        SPEC => "restore it from a backup, or remove it and run `keelson create -f FILE`, which keeps a built cluster",
+        APPLIED => "restore it from a backup, or remove it and apply the same spec with `keelson update cluster --yes`",
+        BUNDLES => "restore it from a backup, or remove it; every host then counts as running the stored spec",
+        LIVE | TRUST => "write it again with `keelson update cluster --yes`",
+        LOCK => "if no other command runs, release the lock with `keelson unlock --yes`",
+        _ => return None,
+    })
 }

@@ -2,19 +2,29 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::Entry;
 use crate::layout::keys;
 
 pub struct Contents {
-    pub(super) keys: Vec<String>,
+    /// In the order of their keys.
+    pub(super) entries: Vec<Entry>,
 }
 
 impl Contents {
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries.binary_search_by(|entry| entry.key.as_str().cmp(key)).ok().map(|index| &self.entries[index])
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &String> {
+        self.entries.iter().map(|entry| &entry.key)
+    }
+
     pub fn agent_hashes(&self) -> BTreeSet<String> {
         self.below(keys::AGENTS).map(Into::into).collect()
     }
 
     pub fn config_hashes(&self) -> BTreeSet<String> {
-        self.keys.iter().filter_map(|key| config_hash(key)).map(Into::into).collect()
+        self.keys().filter_map(|key| config_hash(key)).map(Into::into).collect()
     }
 
     /// The keys of the agents whose hashes are not among `kept`.
@@ -35,7 +45,7 @@ impl Contents {
     }
 
     fn keys_where(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
-        self.keys.iter().filter(|key| is_wanted(key)).cloned().collect()
+        self.keys().filter(|key| is_wanted(key)).cloned().collect()
     }
 
     /// Those that have published a status.
@@ -44,11 +54,11 @@ impl Contents {
     }
 
     fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
-        self.keys.iter().filter_map(move |key| key.strip_prefix(folder))
+        self.keys().filter_map(move |key| key.strip_prefix(folder))
     }
 }
 
-fn config_hash(key: &str) -> Option<&str> {
+pub(super) fn config_hash(key: &str) -> Option<&str> {
     key.strip_prefix(keys::CONFIGS)?.split_once('/')?.1.strip_suffix(".json")
 }
 

@@ -46,6 +46,18 @@ impl Directory {
 
     pub fn delete(&self, key: &str) -> Result<()> {
         let _only_writer = self.exclude_other_writers()?;
+        self.remove(key)
+    }
+
+    pub fn delete_version(&self, key: &str, version: &str) -> Result<bool> {
+        let _only_writer = self.exclude_other_writers()?;
+        if self.get(key)?.is_some_and(|object| object.version != version) {
+            return Ok(false);
+        }
+        self.remove(key).map(|()| true)
+    }
+
+    fn remove(&self, key: &str) -> Result<()> {
         let path = self.root.join(key);
         match fs::remove_file(&path) {
             Err(error) if error.kind() != ErrorKind::NotFound => {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::{ClusterState, Condition, StoredSpec, author};
 use crate::layout::keys::{self, SPEC};
-use crate::record::Record;
+use crate::record::{Record, is_damaged};
 
 /// How many generations are kept, the newest included. The applied one is kept too, however old.
 pub const KEPT_GENERATIONS: u64 = 10;
@@ -33,8 +33,14 @@ impl StoredSpec {
 }
 
 impl ClusterState {
-    pub async fn create(&self, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
-        let spec = StoredSpec::new(uuid::Uuid::new_v4().simple().to_string(), 1, text, ignore_unsupported);
+    /// The spec of a new cluster, not yet stored. If a built cluster has lost its spec, it is that one's next.
+    pub async fn draft(&self, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
+        let lost = if self.find_spec().await?.is_none() { self.lost_identity().await? } else { None };
+        let (id, last) = lost.unwrap_or_else(|| (uuid::Uuid::new_v4().simple().to_string(), 0));
+        Ok(StoredSpec::new(id, last.saturating_add(1), text, ignore_unsupported))
+    }
+
+    pub async fn create(&self, spec: StoredSpec) -> Result<StoredSpec> {
         let Some(version) = self.store().put(SPEC, spec.to_bytes(), Condition::Absent).await? else {
             bail!(
                 "cluster {} already exists at {}\n  fix: change it with `keelson replace -f FILE`",
@@ -73,13 +79,20 @@ impl ClusterState {
         self.write(&keys::generation(spec.generation), spec).await
     }
 
-    /// It has gaps where keelson 0.1 replaced the spec.
+    /// It has gaps where keelson 0.1 replaced the spec, and where a copy is damaged.
     pub async fn history(&self, newest: &StoredSpec) -> Result<History> {
         let (applied, bundles) = futures::try_join!(self.applied(), self.bundles(&newest.id))?;
         let (applied, exported) = (applied.map(|applied| applied.spec), bundles.map(|bundles| bundles.generation));
         let older = exported.filter(|exported| *exported < newest.oldest_kept());
         let numbers = older.into_iter().chain(newest.oldest_kept()..newest.generation);
-        let reads = numbers.map(async |number| self.read::<StoredSpec>(&keys::generation(number)).await);
+        let reads = numbers.map(async |number| {
+            let copy = self.read::<StoredSpec>(&keys::generation(number)).await;
+            if is_damaged(&copy) {
+                tracing::warn!("{}/{} is damaged, and left out", self.location(), keys::generation(number));
+                return Ok(None);
+            }
+            copy
+        });
         let copies = try_join_all(reads).await?.into_iter().flatten();
         // keelson 0.1 leaves the copies behind when it deletes a cluster.
         let own = copies.chain(applied.clone()).chain([newest.clone()]).filter(|spec| spec.id == newest.id);

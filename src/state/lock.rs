@@ -12,12 +12,14 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::{ClusterState, Condition, author};
 use crate::interrupt::{self, Interrupted};
 use crate::layout::keys::LOCK;
-use crate::record::Record;
+use crate::record::{Record, unless_damaged};
 
 const LIFETIME: Duration = Duration::from_secs(120);
 const RENEWAL: Duration = Duration::from_secs(20);
 /// A holder that cannot renew stops this long before others may take over, which allows for their clocks.
 const MARGIN: Duration = Duration::from_secs(30);
+/// Each further round means that the lock changed between a read and a write.
+const ROUNDS: usize = 5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -84,7 +86,7 @@ impl ClusterState {
             result = Box::pin(work) => result,
         };
         if let Err(error) = self.release(&holder).await {
-            tracing::warn!("the lock stays until it expires: {error:#}");
+            tracing::warn!("the lock was not released: {error:#}");
         }
         result
     }
@@ -93,18 +95,36 @@ impl ClusterState {
         self.read(LOCK).await
     }
 
-    /// Removes the lock if it is still `holder`'s.
-    pub async fn release(&self, holder: &Holder) -> Result<()> {
-        match self.lock_holder().await? {
-            Some(current) if current.token == holder.token => self.store().delete(LOCK).await,
-            _ => Ok(()),
+    /// Removes the lock if it is still `holder`'s. `false` if it is another's by now.
+    pub async fn release(&self, holder: &Holder) -> Result<bool> {
+        self.release_if(|current| current.is_some_and(|current| current.token == holder.token)).await
+    }
+
+    /// As `release`, for a lock that names no holder.
+    pub async fn release_damaged(&self) -> Result<bool> {
+        self.release_if(|current| current.is_none()).await
+    }
+
+    async fn release_if(&self, is_meant: impl Fn(Option<Holder>) -> bool) -> Result<bool> {
+        for _ in 0..ROUNDS {
+            let Some(lock) = self.store().get(LOCK).await? else { return Ok(true) };
+            if !is_meant(unless_damaged(self.parse(LOCK, &lock.bytes).map(Some))?) {
+                return Ok(false);
+            }
+            if self.store().delete_version(LOCK, &lock.version).await? {
+                return Ok(true);
+            }
         }
+        Err(self.contended())
+    }
+
+    fn contended(&self) -> anyhow::Error {
+        anyhow!("the lock of {} is contended\n  fix: run the command again", self.name())
     }
 
     async fn acquire(&self, holder: &Holder) -> Result<String> {
         let mut condition = Condition::Absent;
-        // Each further round means that the lock changed hands between the write and the read.
-        for _ in 0..5 {
+        for _ in 0..ROUNDS {
             if let Some(version) = self.store().put(LOCK, holder.to_bytes(), condition).await? {
                 return Ok(version);
             }
@@ -121,7 +141,7 @@ impl ClusterState {
                 ),
             };
         }
-        bail!("the lock of {} is contended\n  fix: run the command again", self.name())
+        Err(self.contended())
     }
 
     /// Ends only when the lock is lost.

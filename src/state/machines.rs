@@ -7,11 +7,10 @@ use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
-use super::ClusterState;
-use super::object::Entry;
+use super::{ClusterState, Entry};
 use crate::config::{Order, Status};
 use crate::layout::keys;
-use crate::record::Record;
+use crate::record::{Record, unless_damaged};
 use crate::sdk::error::AwsError;
 
 const READS_AT_ONCE: usize = 32;
@@ -19,10 +18,10 @@ const READS_AT_ONCE: usize = 32;
 const LARGEST_STATUS: u64 = 256 << 10;
 
 impl ClusterState {
-    /// By instance.
+    /// By instance. A damaged order counts as none, here and for its machine, until the next one takes its place.
     pub async fn orders(&self) -> Result<BTreeMap<String, Order>> {
         let reads = stream::iter(self.store().list(keys::ORDERS).await?).map(|key| async move {
-            anyhow::Ok(keys::instance_of(&key).map(str::to_owned).zip(self.read::<Order>(&key).await?))
+            anyhow::Ok(keys::instance_of(&key).map(str::to_owned).zip(unless_damaged(self.read::<Order>(&key).await)?))
         });
         Ok(reads.buffer_unordered(READS_AT_ONCE).try_collect::<Vec<_>>().await?.into_iter().flatten().collect())
     }
@@ -33,7 +32,10 @@ impl ClusterState {
         match self.store().get(&key).await {
             // That is how S3 tells a missing key to a caller who may not list.
             Err(error) if AwsError::of(&error).is_some_and(|error| error.code == "AccessDenied") => Ok(None),
-            found => found?.map(|object| Ok((Order::from_bytes(&object.bytes, &key)?, object.written))).transpose(),
+            found => {
+                let order = found?.map(|object| Ok((Order::from_bytes(&object.bytes, &key)?, object.written)));
+                unless_damaged(order.transpose())
+            }
         }
     }
 

@@ -1,6 +1,8 @@
 //! Where clusters are kept: a store of objects, the records in it, and the lock that guards changes.
 
 mod author;
+mod authorities;
+mod boot_files;
 mod cluster;
 mod contents;
 mod directory;
@@ -9,15 +11,18 @@ mod lock;
 mod machines;
 mod object;
 mod records;
+mod remains;
 mod s3;
 mod store;
 #[cfg(test)]
 mod tests;
 
+pub use authorities::Keys;
+pub use boot_files::BootFiles;
 pub use cluster::ClusterState;
 pub use contents::Contents;
 pub use generations::{History, KEPT_GENERATIONS};
 pub use machines::StatusCache;
-pub use object::Condition;
-pub use records::{Applied, Bundles, Ledger, StoredSpec};
+pub use object::{Condition, Entry};
+pub use records::{Applied, Bundles, Fingerprint, Ledger, StoredSpec};
 pub use store::Store;

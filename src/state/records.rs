@@ -79,6 +79,15 @@ pub struct Ledger {
     pub tags: OwnTags,
     #[serde(default)]
     pub retention: Retention,
+    /// By key, the agents and configurations in use, as they were listed when they matched their hashes.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub verified: BTreeMap<String, Fingerprint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub(super) size: u64,
+    pub(super) stamp: String,
 }
 
 impl Record for Ledger {

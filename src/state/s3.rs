@@ -88,6 +88,18 @@ impl Bucket {
         deleted.call(format_args!("remove s3://{}/{key}", self.name)).map(drop)
     }
 
+    pub async fn delete_version(&self, key: &str, version: &str) -> Result<bool> {
+        let deleted = self.client.delete_object().bucket(&self.name).key(key).if_match(version).send().await;
+        let Err(error) = deleted.call(format_args!("remove s3://{}/{key}", self.name)) else { return Ok(true) };
+        match AwsError::of(&error).map(|error| (error.status, error.code.as_str())) {
+            Some((_, "NoSuchKey")) => Ok(true),
+            Some((Some(409 | 412), _)) => Ok(false),
+            // A store that only resembles S3 may know conditions for writes alone.
+            Some((Some(501), _)) => self.delete(key).await.map(|()| true),
+            _ => Err(error),
+        }
+    }
+
     pub async fn list(&self, prefix: &str) -> Result<Vec<Entry>> {
         let pages = self.pages(prefix, None).await?;
         let entries = pages.iter().flat_map(ListObjectsV2Output::contents).filter_map(|object| {

@@ -66,12 +66,21 @@ impl Store {
         }
     }
 
+    /// Says whether the object is gone. If it has another version, it stays.
+    pub(super) async fn delete_version(&self, key: &str, version: &str) -> Result<bool> {
+        match &self.backend {
+            Backend::Directory(directory) => directory.delete_version(&self.path(key), version),
+            Backend::Bucket(bucket) => Box::pin(bucket.delete_version(&self.path(key), version)).await,
+        }
+    }
+
     /// The keys that start with `prefix`, in order.
     pub async fn list(&self, prefix: &str) -> Result<Vec<String>> {
         Ok(self.entries(prefix).await?.into_iter().map(|entry| entry.key).collect())
     }
 
-    pub(super) async fn entries(&self, prefix: &str) -> Result<Vec<Entry>> {
+    /// As `list`, with sizes.
+    pub async fn entries(&self, prefix: &str) -> Result<Vec<Entry>> {
         let mut entries = match &self.backend {
             Backend::Directory(directory) => directory.list(&self.path(prefix))?,
             Backend::Bucket(bucket) => Box::pin(bucket.list(&self.path(prefix))).await?,

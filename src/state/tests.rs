@@ -20,7 +20,7 @@ fn of_writers_that_race_from_one_version_one_wins() {
     let folder = tempfile::tempdir().unwrap();
 
     let state = block_on(in_folder(&folder));
-    let read = block_on(state.create("first".into(), false)).unwrap();
+    let read = block_on(state.create(block_on(state.draft("first".into(), false)).unwrap())).unwrap();
     let winners: Vec<StoredSpec> = std::thread::scope(|scope| {
         let (state, read) = (&state, &read);
         let write = |index: u8| scope.spawn(move || block_on(state.replace(read, index.to_string(), false)));
@@ -28,6 +28,18 @@ fn of_writers_that_race_from_one_version_one_wins() {
     });
     assert_eq!(winners, [block_on(state.spec()).unwrap()]);
     assert_eq!((winners[0].generation, &winners[0].id), (2, &read.id));
+}
+
+#[tokio::test]
+async fn a_folder_deletes_only_the_version_that_was_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = in_folder(&folder).await;
+    let put = async |text: &'static str| state.store().put("key", text, Condition::Always).await.unwrap().unwrap();
+    let (first, second) = (put("first").await, put("second").await);
+    assert!(!state.store().delete_version("key", &first).await.unwrap());
+    assert_eq!(state.store().get("key").await.unwrap().unwrap().bytes, b"second");
+    assert!(state.store().delete_version("key", &second).await.unwrap());
+    assert!(state.store().get("key").await.unwrap().is_none());
 }
 
 /// Reading and writing a sample loses nothing of it.

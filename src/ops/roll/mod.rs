@@ -1,5 +1,6 @@
 //! A roll's loop: `observe` reads the world, `roll::next_step` decides, and `perform` acts.
 
+mod bootable;
 mod drive;
 mod observe;
 mod orders;

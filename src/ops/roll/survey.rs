@@ -34,6 +34,7 @@ pub async fn plan(
 ) -> Result<Plan> {
     let groups = selection.groups_in(cluster)?;
     let (survey, health) = tokio::try_join!(survey(clients, state, cluster_id), state.health())?;
+    super::bootable::check(state, cluster_id, &survey.fleet, |name| groups.iter().any(|it| it.name == name)).await?;
     let held = workers_held(state, cluster, &survey.fleet).await?;
     Ok(Plan::new(cluster, &groups, selection, &survey, &health, held))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 
 use super::binary::check_agent;
@@ -58,6 +58,11 @@ impl Agents {
             }
             match applied.and_then(|applied| applied.agents.get(architecture)).filter(|hash| stored.contains(*hash)) {
                 Some(hash) => drop(agents.hashes.insert(architecture.into(), hash.clone())),
+                // Only an update uploads one.
+                None if matches!(sources, Sources::AsApplied) => bail!(
+                    "the store's agent for {architecture} is missing or damaged\n  \
+                     fix: write it again with `keelson update cluster --yes`"
+                ),
                 None => {
                     let binary = read(&std::env::current_exe().context("cannot find the running keelson")?)?;
                     agents.incompatibility =

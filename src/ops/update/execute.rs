@@ -1,5 +1,7 @@
 //! The order of an update: first all that adds, then the machines that go, then all that they relied on.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 use futures::future::try_join_all;
 use itertools::Itertools;
@@ -9,12 +11,13 @@ use super::handover;
 use super::prepare::{Update, aws_of};
 use crate::aws::apply::{Applier, Pass};
 use crate::aws::{describe_balancer, instances};
+use crate::layout::keys;
 use crate::ops::roll;
 use crate::plan::Kind;
 use crate::plan::names::{INTERNAL_API, PUBLIC_API};
 use crate::plan::resource::LoadBalancer;
 use crate::record::Record;
-use crate::state::{Applied, Ledger, StoredSpec};
+use crate::state::{Applied, Fingerprint, Keys, Ledger, StoredSpec};
 use crate::ui::Ui;
 
 impl Update<'_> {
@@ -23,29 +26,47 @@ impl Update<'_> {
         if let Some(reason) = &self.agents.incompatibility {
             bail!("this keelson cannot be the machines' agent: {reason}");
         }
-        let retention = self.ledger.retention.opened(
+        let retention = self.records.ledger.retention.opened(
             self.superseded().map(|spec| spec.generation),
             self.spec.oldest_kept(),
             &self.situation.inventory,
             !self.plan.is_empty(),
         );
-        let opening = Ledger { tags: self.situation.store.own_tags.clone(), retention, ..self.ledger.clone() };
-        if opening != self.ledger {
+        let opening = Ledger { tags: self.situation.store.own_tags.clone(), retention, ..self.records.ledger.clone() };
+        if opening != self.records.ledger {
             self.state.put_ledger(&opening).await?;
         }
         self.change_resources(cloud_only, ui).await?;
         let tags = self.built.aws.as_ref().map(|aws| aws.tags.clone()).unwrap_or_default();
         let retention = Box::pin(self.prune(opening.retention.clone(), ui)).await;
-        let closing = Ledger { tags, retention, ..opening.clone() };
+        let closing = Ledger { tags, retention, verified: self.verified().await?, ..opening.clone() };
         if closing != opening {
             self.state.put_ledger(&closing).await?;
         }
         Ok(())
     }
 
+    /// What was found sound, and what this update has written.
+    async fn verified(&self) -> Result<BTreeMap<String, Fingerprint>> {
+        let mut verified = self.records.boot_files.sound.clone();
+        if !self.agents.uploads.is_empty() || !self.plan.new_configs.is_empty() {
+            let agents = self.agents.hashes.values().map(|hash| keys::agent(hash));
+            let configs = self.plan.new_configs.iter().map(|config| keys::config(&config.role.slug(), &config.hash()));
+            let contents = self.state.contents().await?;
+            for entry in agents.chain(configs).filter_map(|key| contents.entry(&key)) {
+                verified.entry(entry.key.clone()).or_insert_with(|| entry.into());
+            }
+        }
+        Ok(verified)
+    }
+
     /// The applied spec, if this update applies another generation.
     fn superseded(&self) -> Option<&StoredSpec> {
-        self.applied.as_ref().map(|applied| &applied.spec).filter(|spec| spec.generation != self.spec.generation)
+        self.records
+            .applied
+            .as_ref()
+            .map(|applied| &applied.spec)
+            .filter(|spec| spec.generation != self.spec.generation)
     }
 
     async fn change_resources(&self, cloud_only: bool, ui: &Ui) -> Result<()> {
@@ -102,7 +123,13 @@ impl Update<'_> {
             anyhow::Ok(())
         });
         let configs = self.plan.new_configs.iter().map(|config| self.state.put_config(config));
-        futures::try_join!(self.state.ensure_authorities(), try_join_all(agents), try_join_all(configs)).map(drop)
+        let authorities = async {
+            match self.records.keys {
+                Keys::Published(_) => Ok(()),
+                _ => self.state.ensure_authorities().await.map(drop),
+            }
+        };
+        futures::try_join!(authorities, try_join_all(agents), try_join_all(configs)).map(drop)
     }
 
     /// Before the launch templates change, so that a roll never works from an older spec than they do.
@@ -121,7 +148,7 @@ impl Update<'_> {
             built: Some(self.built.clone()),
         };
         // As stored, without the store's version of the spec.
-        if self.applied.as_ref().map(Record::to_bytes) == Some(applied.to_bytes()) {
+        if self.records.applied.as_ref().map(Record::to_bytes) == Some(applied.to_bytes()) {
             return Ok(());
         }
         // If keelson 0.1 replaced that spec, the record of what was applied has the only copy.

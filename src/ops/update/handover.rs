@@ -8,6 +8,7 @@ use itertools::Itertools;
 use crate::aws::clients::Clients;
 use crate::aws::fleet;
 use crate::fleet::{Instance, Phase, TargetState};
+use crate::layout::keys;
 use crate::plan::{HEALTHY_WITHIN, Handover};
 use crate::state::ClusterState;
 use crate::ui::Ui;
@@ -25,7 +26,8 @@ pub async fn wait(
     ui: &Ui,
 ) -> Result<()> {
     let groups = handover.to.join(", ");
-    if state.health().await?.is_empty() {
+    // A damaged report is no reason to go without the check: its Master writes the next within seconds.
+    if state.store().list(keys::HEALTH).await?.is_empty() {
         ui.warn(format_args!(
             "no Master has reported its health, so the load balancer switches to {groups} without a check"
         ));

@@ -6,6 +6,7 @@ mod execute;
 mod handover;
 mod prepare;
 mod prune;
+mod records;
 mod release;
 
 pub use prepare::prepare;

@@ -7,16 +7,18 @@ use anyhow::{Context, Result, bail};
 use futures::future::try_join_all;
 
 use super::agent::{Agents, Sources};
+use super::records::Records;
 use crate::aws::apply::Applier;
 use crate::aws::clients::Clients;
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::{images, inventory, shared};
-use crate::config::{GroupConfig, Live};
+use crate::config::GroupConfig;
+use crate::layout::keys;
 use crate::model::{Aws, Cluster, Strategy};
 use crate::ops::{built, stored};
 use crate::plan::names::{Identity, PRIVATE_ZONE};
 use crate::plan::{self, Built, InstanceVersions, Inventory, Kind, Plan, Situation, StoreContents};
-use crate::state::{Applied, ClusterState, Contents, Ledger, StoredSpec};
+use crate::state::{ClusterState, Keys, StoredSpec};
 
 /// A plan, with all that applying it needs.
 pub struct Update<'a> {
@@ -27,9 +29,7 @@ pub struct Update<'a> {
     pub(super) cluster: Cluster,
     /// What applying `cluster` builds.
     pub(super) built: Built,
-    pub(super) applied: Option<Applied>,
-    pub(super) ledger: Ledger,
-    pub(super) contents: Contents,
+    pub(super) records: Records,
     pub(super) situation: Situation,
     pub(super) agents: Agents,
 }
@@ -56,22 +56,6 @@ pub(super) fn aws_of(cluster: &Cluster) -> Result<&Aws> {
     })
 }
 
-/// What earlier updates have left in the store.
-struct Records {
-    applied: Option<Applied>,
-    live: Option<Live>,
-    ledger: Ledger,
-    contents: Contents,
-}
-
-impl Records {
-    async fn read(state: &ClusterState, cluster_id: &str) -> Result<Self> {
-        let (applied, live, ledger, contents) =
-            futures::try_join!(state.applied(), state.live(), state.ledger(cluster_id), state.contents())?;
-        Ok(Self { applied, live, ledger, contents })
-    }
-}
-
 /// Plans the stored spec. Changes nothing.
 pub async fn prepare<'a>(state: &'a ClusterState, agent_binaries: &[PathBuf]) -> Result<Update<'a>> {
     let spec = state.spec().await?;
@@ -88,8 +72,7 @@ pub(super) async fn prepare_release<'a>(aws: &Clients, state: &'a ClusterState) 
         return Ok(None);
     }
     let (spec, cluster) = (applied.spec.clone(), stored::validated(state, &applied.spec)?);
-    let (ledger, contents) = futures::try_join!(state.ledger(&spec.id), state.contents())?;
-    let records = Records { applied: Some(applied), live: Some(live), ledger, contents };
+    let records = Records::read(state, &spec.id).await?;
     Box::pin(observe_and_plan(aws, state, spec, cluster, records, Sources::AsApplied)).await.map(Some)
 }
 
@@ -98,20 +81,19 @@ async fn observe_and_plan<'a>(
     state: &'a ClusterState,
     spec: StoredSpec,
     cluster: Cluster,
-    records: Records,
+    mut records: Records,
     sources: Sources<'_>,
 ) -> Result<Update<'a>> {
     let aws_spec = aws_of(&cluster)?;
     let identity = Identity { name: cluster.name.clone(), id: spec.id.clone() };
-    let Records { applied, live, ledger, contents } = records;
-    let (agent_hashes, config_hashes) = (contents.agent_hashes(), contents.config_hashes());
+    let applied = &records.applied;
     let spec_is_applied = applied.as_ref().is_some_and(|applied| applied.spec.text == spec.text);
     let (previous, built) =
         (applied.as_ref().and_then(|applied| built::as_applied(state, applied)), Built::of(&cluster));
     if let Some(previous) = &previous {
         plan::refusals(previous, &cluster, InstanceVersions::Checked).into_result()?;
     }
-    let pinned = match (&applied, &previous, &sources) {
+    let pinned = match (applied, &previous, &sources) {
         (Some(applied), _, Sources::AsApplied) => applied.images.clone(),
         (Some(applied), Some(previous), _) => pinned_images(&applied.images, previous, &built, &cluster),
         _ => BTreeMap::new(),
@@ -124,29 +106,35 @@ async fn observe_and_plan<'a>(
         images::resolve(aws, &cluster, &pinned),
     )?;
     shared.public_zone = public_zone;
+    if let (Keys::Unmade, Some(machine)) = (&records.keys, inventory.machines.first()) {
+        return Err(state.lost_keys(&format!("instance {}", machine.id)));
+    }
     built::check_instances(state, &inventory.machines, previous.as_ref(), &cluster).await?;
 
     let architectures = images.values().map(|image| image.architecture.as_str()).collect();
-    let agents = Agents::choose(&architectures, &sources, applied.as_ref(), &agent_hashes)?;
+    let agents = records.choose_agents(state, &architectures, &sources).await?;
     let configs = plan::configs(&cluster, aws_spec, &identity.id, &images, &inventory)?;
-    let outgoing = outgoing_configs(state, &configs, &inventory, &config_hashes).await?;
-    let mut own_tags = ledger.tags.clone();
+    let hashed: Vec<_> = configs.iter().map(|config| (config, config.hash())).collect();
+    records.check(state, hashed.iter().map(|(config, hash)| keys::config(&config.role.slug(), hash)).collect()).await?;
+    let outgoing = outgoing_configs(state, &hashed, &inventory, &records.config_hashes).await?;
+    let mut own_tags = records.ledger.tags.clone();
     previous.iter().chain([&built]).flat_map(|built| &built.aws).for_each(|aws| own_tags.extend(&aws.tags));
     let store = StoreContents {
         location: state.location().clone(),
         applied: previous,
         own_tags,
         spec_is_applied,
-        live,
-        agent_hashes,
-        config_hashes,
+        live: records.live.take(),
+        agent_hashes: records.agent_hashes.clone(),
+        config_hashes: records.config_hashes.clone(),
         outgoing,
-        reporting: contents.reporting_instances(),
+        reporting: records.contents.reporting_instances(),
     };
     let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
     let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
     plan.warnings.extend(agents.incompatibility.iter().map(|reason| format!("--yes will be refused: {reason}")));
-    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, built, applied, ledger, contents, situation, agents })
+    records.note_damage(&mut plan, &situation.inventory);
+    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, built, records, situation, agents })
 }
 
 /// Also gives the id of the zone for the API's public name.
@@ -194,15 +182,15 @@ fn pinned_images(
 
 async fn outgoing_configs(
     state: &ClusterState,
-    configs: &[GroupConfig],
+    configs: &[(&GroupConfig, String)],
     inventory: &Inventory,
     stored: &BTreeSet<String>,
 ) -> Result<BTreeMap<String, GroupConfig>> {
-    let reads = configs.iter().flat_map(|config| {
+    let reads = configs.iter().flat_map(|(config, wanted)| {
         let machines = inventory.machines.iter().filter(|it| it.group == config.group && !it.shutting_down);
         let had = machines.filter_map(|machine| machine.config_hash.as_ref());
         let mut hashes: BTreeSet<&String> = had.chain(inventory.launched_config(&config.group)).collect();
-        hashes.remove(&config.hash());
+        hashes.remove(wanted);
         hashes
             .into_iter()
             .filter(|hash| stored.contains(*hash))

@@ -23,7 +23,7 @@ impl Update<'_> {
         let work = async {
             // The store was listed before the instances, so a machine that had written to it by then is among them.
             let running = inventory.machines.iter().map(|machine| machine.id.as_str()).collect();
-            self.state.remove(self.contents.of_other_instances(&running)).await?;
+            self.state.remove(self.records.contents.of_other_instances(&running)).await?;
             if pruning.is_due() { self.remove_unused(&pruning, ui).await.map(Some) } else { Ok(None) }
         };
         let pruned: Result<Option<Uses>> = work.await;
@@ -40,9 +40,10 @@ impl Update<'_> {
         let versions: Vec<TemplateVersion> = listings.buffer_unordered(LISTINGS_AT_ONCE).try_concat().await?;
         let Decision { unused_versions, mut in_use, knows_every_agent, held } = pruning.decide(&versions);
         if !knows_every_agent {
-            in_use.extend(self.contents.agent_hashes());
+            in_use.extend(self.records.contents.agent_hashes());
         }
-        let unused = |uses: &Uses| [self.contents.configs_except(uses), self.contents.agents_except(uses)];
+        let unused =
+            |uses: &Uses| [self.records.contents.configs_except(uses), self.records.contents.agents_except(uses)];
         // A read for each machine, which only a deletion is worth.
         if unused(&in_use).iter().any(|keys| !keys.is_empty()) {
             in_use.extend(self.used_in_place().await?);
