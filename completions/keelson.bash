@@ -16,6 +16,9 @@ _keelson() {
             ",$1")
                 cmd="keelson"
                 ;;
+            keelson,backup)
+                cmd="keelson__subcmd__backup"
+                ;;
             keelson,check)
                 cmd="keelson__subcmd__check"
                 ;;
@@ -52,6 +55,9 @@ _keelson() {
             keelson,replace)
                 cmd="keelson__subcmd__replace"
                 ;;
+            keelson,restore)
+                cmd="keelson__subcmd__restore"
+                ;;
             keelson,rollback)
                 cmd="keelson__subcmd__rollback"
                 ;;
@@ -66,6 +72,18 @@ _keelson() {
                 ;;
             keelson,validate)
                 cmd="keelson__subcmd__validate"
+                ;;
+            keelson__subcmd__backup,cluster)
+                cmd="keelson__subcmd__backup__subcmd__cluster"
+                ;;
+            keelson__subcmd__backup,help)
+                cmd="keelson__subcmd__backup__subcmd__help"
+                ;;
+            keelson__subcmd__backup__subcmd__help,cluster)
+                cmd="keelson__subcmd__backup__subcmd__help__subcmd__cluster"
+                ;;
+            keelson__subcmd__backup__subcmd__help,help)
+                cmd="keelson__subcmd__backup__subcmd__help__subcmd__help"
                 ;;
             keelson__subcmd__create,cluster)
                 cmd="keelson__subcmd__create__subcmd__cluster"
@@ -139,6 +157,9 @@ _keelson() {
             keelson__subcmd__export__subcmd__help,node)
                 cmd="keelson__subcmd__export__subcmd__help__subcmd__node"
                 ;;
+            keelson__subcmd__get,backups)
+                cmd="keelson__subcmd__get__subcmd__backups"
+                ;;
             keelson__subcmd__get,clusters)
                 cmd="keelson__subcmd__get__subcmd__clusters"
                 ;;
@@ -157,6 +178,9 @@ _keelson() {
             keelson__subcmd__get,leaders)
                 cmd="keelson__subcmd__get__subcmd__leaders"
                 ;;
+            keelson__subcmd__get__subcmd__help,backups)
+                cmd="keelson__subcmd__get__subcmd__help__subcmd__backups"
+                ;;
             keelson__subcmd__get__subcmd__help,clusters)
                 cmd="keelson__subcmd__get__subcmd__help__subcmd__clusters"
                 ;;
@@ -174,6 +198,9 @@ _keelson() {
                 ;;
             keelson__subcmd__get__subcmd__help,leaders)
                 cmd="keelson__subcmd__get__subcmd__help__subcmd__leaders"
+                ;;
+            keelson__subcmd__help,backup)
+                cmd="keelson__subcmd__help__subcmd__backup"
                 ;;
             keelson__subcmd__help,check)
                 cmd="keelson__subcmd__help__subcmd__check"
@@ -211,6 +238,9 @@ _keelson() {
             keelson__subcmd__help,replace)
                 cmd="keelson__subcmd__help__subcmd__replace"
                 ;;
+            keelson__subcmd__help,restore)
+                cmd="keelson__subcmd__help__subcmd__restore"
+                ;;
             keelson__subcmd__help,rollback)
                 cmd="keelson__subcmd__help__subcmd__rollback"
                 ;;
@@ -225,6 +255,9 @@ _keelson() {
                 ;;
             keelson__subcmd__help,validate)
                 cmd="keelson__subcmd__help__subcmd__validate"
+                ;;
+            keelson__subcmd__help__subcmd__backup,cluster)
+                cmd="keelson__subcmd__help__subcmd__backup__subcmd__cluster"
                 ;;
             keelson__subcmd__help__subcmd__create,cluster)
                 cmd="keelson__subcmd__help__subcmd__create__subcmd__cluster"
@@ -249,6 +282,9 @@ _keelson() {
                 ;;
             keelson__subcmd__help__subcmd__export,node)
                 cmd="keelson__subcmd__help__subcmd__export__subcmd__node"
+                ;;
+            keelson__subcmd__help__subcmd__get,backups)
+                cmd="keelson__subcmd__help__subcmd__get__subcmd__backups"
                 ;;
             keelson__subcmd__help__subcmd__get,clusters)
                 cmd="keelson__subcmd__help__subcmd__get__subcmd__clusters"
@@ -279,6 +315,9 @@ _keelson() {
                 ;;
             keelson__subcmd__help__subcmd__node,update)
                 cmd="keelson__subcmd__help__subcmd__node__subcmd__update"
+                ;;
+            keelson__subcmd__help__subcmd__restore,cluster)
+                cmd="keelson__subcmd__help__subcmd__restore__subcmd__cluster"
                 ;;
             keelson__subcmd__help__subcmd__rollback,cluster)
                 cmd="keelson__subcmd__help__subcmd__rollback__subcmd__cluster"
@@ -327,6 +366,18 @@ _keelson() {
                 ;;
             keelson__subcmd__node__subcmd__help,update)
                 cmd="keelson__subcmd__node__subcmd__help__subcmd__update"
+                ;;
+            keelson__subcmd__restore,cluster)
+                cmd="keelson__subcmd__restore__subcmd__cluster"
+                ;;
+            keelson__subcmd__restore,help)
+                cmd="keelson__subcmd__restore__subcmd__help"
+                ;;
+            keelson__subcmd__restore__subcmd__help,cluster)
+                cmd="keelson__subcmd__restore__subcmd__help__subcmd__cluster"
+                ;;
+            keelson__subcmd__restore__subcmd__help,help)
+                cmd="keelson__subcmd__restore__subcmd__help__subcmd__help"
                 ;;
             keelson__subcmd__rollback,cluster)
                 cmd="keelson__subcmd__rollback__subcmd__cluster"
@@ -383,7 +434,7 @@ _keelson() {
 
     case "${cmd}" in
         keelson)
-            opts="-v -h -V --name --state --verbose --help --version render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help"
+            opts="-v -h -V --name --state --verbose --help --version render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -397,6 +448,104 @@ _keelson() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__backup)
+            opts="-v -h --name --state --verbose --help cluster help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__backup__subcmd__cluster)
+            opts="-o -v -h --output --out --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --out)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__backup__subcmd__help)
+            opts="cluster help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__backup__subcmd__help__subcmd__cluster)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__backup__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;
@@ -831,7 +980,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__delete__subcmd__cluster)
-            opts="-y -v -h --yes --name --state --verbose --help"
+            opts="-y -v -h --yes --keep-backups --name --state --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1191,12 +1340,42 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__get)
-            opts="-v -h --name --state --verbose --help clusters instancegroups generations instances leaders help"
+            opts="-v -h --name --state --verbose --help clusters instancegroups generations instances leaders backups help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__get__subcmd__backups)
+            opts="-o -v -h --output --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
                 --name)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1273,8 +1452,22 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__get__subcmd__help)
-            opts="clusters instancegroups generations instances leaders help"
+            opts="clusters instancegroups generations instances leaders backups help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__get__subcmd__help__subcmd__backups)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1461,8 +1654,36 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help)
-            opts="render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help"
+            opts="render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__backup)
+            opts="cluster"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__backup__subcmd__cluster)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1685,8 +1906,22 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__get)
-            opts="clusters instancegroups generations instances leaders"
+            opts="clusters instancegroups generations instances leaders backups"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__get__subcmd__backups)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1883,6 +2118,34 @@ _keelson() {
         keelson__subcmd__help__subcmd__replace)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__restore)
+            opts="cluster"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__restore__subcmd__cluster)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2343,6 +2606,116 @@ _keelson() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__restore)
+            opts="-v -h --name --state --verbose --help cluster help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__restore__subcmd__cluster)
+            opts="-o -y -v -h --output --yes --backup --at --from-file --agent-binary --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --backup)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --at)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --agent-binary)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__restore__subcmd__help)
+            opts="cluster help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__restore__subcmd__help__subcmd__cluster)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__restore__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -36,10 +36,12 @@ complete -c keelson -n "__fish_keelson_needs_command" -f -a "create" -d 'Store a
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "replace" -d 'Replace a stored spec with a file\'s'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "edit" -d 'Change a stored spec in an editor'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "rollback" -d 'Go back to an earlier spec'
-complete -c keelson -n "__fish_keelson_needs_command" -f -a "get" -d 'List clusters, instance groups, generations, instances or leaders'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "get" -d 'List clusters, instance groups, generations, instances, backups or leaders'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "update" -d 'Apply the stored spec to AWS'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "rolling-update" -d 'Replace the machines that are out of date'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "validate" -d 'Check that a running cluster is healthy'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "backup" -d 'Back up etcd now'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "restore" -d 'Bring back the cluster\'s data from a backup'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "export" -d 'Export an admin\'s kubeconfig or a host\'s bundle'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "delete" -d 'Remove a cluster or an instance group'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "unlock" -d 'Show who holds a cluster\'s lock, or release it'
@@ -185,16 +187,17 @@ complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_see
 complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Preview the way back to an earlier generation of the spec; with --yes, store it anew'
 complete -c keelson -n "__fish_keelson_using_subcommand rollback; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -l name -d 'The cluster' -r
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -s v -l verbose -d 'Show each AWS call'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "clusters" -d 'List the clusters in the store, or print one\'s spec'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "instancegroups" -d 'List a cluster\'s instance groups, or print their specs'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "generations" -d 'List the kept generations of a cluster\'s spec: when each was stored, by whom, and which is applied'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "instances" -d 'List a cluster\'s machines: which need an update, and why'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "leaders" -d 'Show which node leads the scheduler, the controller-manager and etcd'
-complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -f -a "clusters" -d 'List the clusters in the store, or print one\'s spec'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -f -a "instancegroups" -d 'List a cluster\'s instance groups, or print their specs'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -f -a "generations" -d 'List the kept generations of a cluster\'s spec: when each was stored, by whom, and which is applied'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -f -a "instances" -d 'List a cluster\'s machines: which need an update, and why'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -f -a "leaders" -d 'Show which node leads the scheduler, the controller-manager and etcd'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -f -a "backups" -d 'List the backups of etcd'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and not __fish_seen_subcommand_from clusters instancegroups generations instances leaders backups help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from clusters" -s o -l output -d 'How to print' -r -f -a "table\t''
 json\t''
 yaml\t''"
@@ -231,11 +234,19 @@ complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_sub
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from leaders" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from leaders" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from leaders" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from backups" -s o -l output -d 'How to print the result' -r -f -a "table\t''
+json\t''
+yaml\t''"
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from backups" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from backups" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from backups" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from backups" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "clusters" -d 'List the clusters in the store, or print one\'s spec'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "instancegroups" -d 'List a cluster\'s instance groups, or print their specs'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "generations" -d 'List the kept generations of a cluster\'s spec: when each was stored, by whom, and which is applied'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "instances" -d 'List a cluster\'s machines: which need an update, and why'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "leaders" -d 'Show which node leads the scheduler, the controller-manager and etcd'
+complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "backups" -d 'List the backups of etcd'
 complete -c keelson -n "__fish_keelson_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand update; and not __fish_seen_subcommand_from cluster help" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand update; and not __fish_seen_subcommand_from cluster help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
@@ -305,6 +316,42 @@ complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_see
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Check nodes, control-plane pods, etcd, add-ons and certificates'
 complete -c keelson -n "__fish_keelson_using_subcommand validate; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and not __fish_seen_subcommand_from cluster help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and not __fish_seen_subcommand_from cluster help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and not __fish_seen_subcommand_from cluster help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and not __fish_seen_subcommand_from cluster help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and not __fish_seen_subcommand_from cluster help" -f -a "cluster" -d 'Have a Master take a backup, and wait for it'
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and not __fish_seen_subcommand_from cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and __fish_seen_subcommand_from cluster" -s o -l output -d 'How to print the result' -r -f -a "table\t''
+json\t''
+yaml\t''"
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and __fish_seen_subcommand_from cluster" -l out -d 'Also write etcd main\'s snapshot here, as `etcdctl snapshot save` would' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and __fish_seen_subcommand_from cluster" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and __fish_seen_subcommand_from cluster" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Have a Master take a backup, and wait for it'
+complete -c keelson -n "__fish_keelson_using_subcommand backup; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and not __fish_seen_subcommand_from cluster help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and not __fish_seen_subcommand_from cluster help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and not __fish_seen_subcommand_from cluster help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and not __fish_seen_subcommand_from cluster help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and not __fish_seen_subcommand_from cluster help" -f -a "cluster" -d 'Preview which moment comes back and what is lost; with --yes, restore it'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and not __fish_seen_subcommand_from cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -s o -l output -d 'How to print the result' -r -f -a "table\t''
+json\t''
+yaml\t''"
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -l backup -d 'This backup, without the changes after it [default: the newest state that was saved]' -r
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -l at -d 'The state at this time, with its offset, such as 2026-03-01T09:30:00Z' -r
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -l from-file -d 'Any snapshot of etcd, gzipped or not' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -l agent-binary -d 'A keelson for the machines to run, if this one is for another platform; one for each architecture' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Restore; without it, only show which moment comes back'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Preview which moment comes back and what is lost; with --yes, restore it'
+complete -c keelson -n "__fish_keelson_using_subcommand restore; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand export; and not __fish_seen_subcommand_from kubeconfig node help" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand export; and not __fish_seen_subcommand_from kubeconfig node help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand export; and not __fish_seen_subcommand_from kubeconfig node help" -s v -l verbose -d 'Show each AWS call'
@@ -337,6 +384,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_s
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Delete; without it, only list what would be deleted'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -l keep-backups -d 'Keep the backups, and the spec and keys that a restore needs'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -l name -d 'The cluster' -r
@@ -395,23 +443,25 @@ complete -c keelson -n "__fish_keelson_using_subcommand completion" -l name -d '
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "render" -d 'Write or print each node\'s files, offline'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "check" -d 'Validate a spec, offline'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "convert" -d 'Rewrite a kops or kubeadm file as keelson/v1'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "create" -d 'Store a new cluster or instance group'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "replace" -d 'Replace a stored spec with a file\'s'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "edit" -d 'Change a stored spec in an editor'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "rollback" -d 'Go back to an earlier spec'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "get" -d 'List clusters, instance groups, generations, instances or leaders'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "update" -d 'Apply the stored spec to AWS'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "rolling-update" -d 'Replace the machines that are out of date'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "validate" -d 'Check that a running cluster is healthy'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "export" -d 'Export an admin\'s kubeconfig or a host\'s bundle'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "delete" -d 'Remove a cluster or an instance group'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "unlock" -d 'Show who holds a cluster\'s lock, or release it'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "node" -d 'Commands that run on a cluster\'s machines'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "completion" -d 'Print a shell\'s completion script'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate export delete unlock node completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "render" -d 'Write or print each node\'s files, offline'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "check" -d 'Validate a spec, offline'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "convert" -d 'Rewrite a kops or kubeadm file as keelson/v1'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "create" -d 'Store a new cluster or instance group'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "replace" -d 'Replace a stored spec with a file\'s'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "edit" -d 'Change a stored spec in an editor'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "rollback" -d 'Go back to an earlier spec'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "get" -d 'List clusters, instance groups, generations, instances, backups or leaders'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "update" -d 'Apply the stored spec to AWS'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "rolling-update" -d 'Replace the machines that are out of date'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "validate" -d 'Check that a running cluster is healthy'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "backup" -d 'Back up etcd now'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "restore" -d 'Bring back the cluster\'s data from a backup'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "export" -d 'Export an admin\'s kubeconfig or a host\'s bundle'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "delete" -d 'Remove a cluster or an instance group'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "unlock" -d 'Show who holds a cluster\'s lock, or release it'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "node" -d 'Commands that run on a cluster\'s machines'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "cluster" -d 'Store a new cluster on AWS, laid out from flags'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "instancegroup" -d 'Add an instance group to a stored cluster'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from edit" -f -a "cluster" -d 'Edit the Cluster document'
@@ -422,9 +472,12 @@ complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_su
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "generations" -d 'List the kept generations of a cluster\'s spec: when each was stored, by whom, and which is applied'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "instances" -d 'List a cluster\'s machines: which need an update, and why'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "leaders" -d 'Show which node leads the scheduler, the controller-manager and etcd'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "backups" -d 'List the backups of etcd'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from update" -f -a "cluster" -d 'Preview the changes to AWS; with --yes, make them'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from rolling-update" -f -a "cluster" -d 'Preview which machines would be replaced; with --yes, replace them'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from validate" -f -a "cluster" -d 'Check nodes, control-plane pods, etcd, add-ons and certificates'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from backup" -f -a "cluster" -d 'Have a Master take a backup, and wait for it'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from restore" -f -a "cluster" -d 'Preview which moment comes back and what is lost; with --yes, restore it'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from export" -f -a "kubeconfig" -d 'Add a short-lived admin credential to a kubeconfig'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from export" -f -a "node" -d 'Write the bundle that `node bootstrap` installs on one host'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from delete" -f -a "cluster" -d 'Preview what would be deleted; with --yes, delete the cluster and its state'

@@ -1,9 +1,10 @@
 """Runs keelson on kops's own specs. Usage: kops_check.py RELEASE KEELSON FOLDER [NAME...]; scripts/test sets it up.
 
-Each spec that the last release renders must give the same files today. Each that needs no flag for it is also built on
-moto, rolled and deleted.
+Each spec that the last release renders must give the same files today, but for etcd's default version. Each that needs
+no flag for it is also built on moto, rolled and deleted.
 """
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -68,9 +69,17 @@ def as_released(release: str, spec: Path) -> tuple[list[str], Files] | None:
     return None
 
 
+def raised(file: tuple[int, bytes] | None) -> tuple[int, bytes] | None:
+    """The release's file with today's default versions of etcd."""
+    if not file:
+        return None
+    content = re.sub(rb"/etcd:3\.5\.(12|15|16|21)-0\n", b"/etcd:3.5.27-0\n", file[1])
+    return file[0], content.replace(b"/etcd:3.6.5-0\n", b"/etcd:3.6.6-0\n")
+
+
 def check_same_files(keelson: str, spec: Path, flags: list[str], old: Files) -> None:
     new = rendered(keelson, spec, flags)
-    differing = sorted(path for path in old | new if old.get(path) != new.get(path))
+    differing = sorted(path for path in old | new if raised(old.get(path)) != new.get(path) != old.get(path))
     if differing or not old:
         raise Fault(f"of the release's {len(old)} files, these differ: {', '.join(differing)}")
 

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use jiff::Timestamp;
 
-use crate::model::{Role, Version};
+use crate::model::{EtcdKind, Role, Version};
 use crate::pki::MACHINE_LIFETIME;
 
 #[derive(Clone, Debug, Default)]
@@ -58,6 +58,35 @@ pub enum Phase {
     /// Running outside its Auto Scaling group.
     Detached,
     Terminating,
+}
+
+/// An EBS volume that carries an etcd member's tags.
+#[derive(Clone, Debug)]
+pub struct MemberVolume {
+    pub id: String,
+    pub cluster: String,
+    pub member: String,
+    pub zone: String,
+    pub state: String,
+    pub created: Timestamp,
+    pub attachment: Option<Attachment>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    pub instance: String,
+    pub device: String,
+    pub leaving: bool,
+}
+
+impl MemberVolume {
+    pub fn is_of(&self, cluster: EtcdKind, member: &str) -> bool {
+        self.cluster == cluster.name() && self.member == member
+    }
+
+    pub fn is_held_by(&self, instance: &str) -> bool {
+        self.attachment.as_ref().is_some_and(|held| held.instance == instance && !held.leaving)
+    }
 }
 
 /// Whether a roll has raised the group's capacity to replace this instance.

@@ -4,6 +4,7 @@
 #![cfg_attr(any(not(target_os = "linux"), without_agent), allow(dead_code, unused_imports))]
 
 mod aws;
+mod backup;
 mod cli;
 mod config;
 mod diagnostics;
@@ -31,6 +32,7 @@ mod plan;
 mod quantity;
 mod record;
 mod render;
+mod restore;
 mod roll;
 mod sdk;
 mod spec;

@@ -9,6 +9,7 @@ pub mod fleet;
 pub mod images;
 pub mod instances;
 mod inventory;
+pub mod members;
 pub mod observe;
 mod resources;
 pub mod shared;

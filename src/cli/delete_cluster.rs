@@ -20,6 +20,9 @@ pub struct Args {
     /// Delete; without it, only list what would be deleted
     #[arg(short, long)]
     yes: bool,
+    /// Keep the backups, and the spec and keys that a restore needs
+    #[arg(long)]
+    keep_backups: bool,
 }
 
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
@@ -32,16 +35,18 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
         state.release(&holder).await?;
     }
     if args.yes {
-        state.locked("delete cluster", Box::pin(delete(&state, true, &ui))).await?;
-        ui.say(format_args!("{} is deleted.", state.name()));
+        state.locked("delete cluster", Box::pin(delete(&state, &args, &ui))).await?;
+        let way_back = if args.keep_backups { " `keelson restore cluster` brings it back." } else { "" };
+        ui.say(format_args!("{} is deleted.{way_back}", state.name()));
     } else {
-        delete(&state, false, &ui).await?;
+        delete(&state, &args, &ui).await?;
     }
     Ok(Outcome::Done)
 }
 
-async fn delete(state: &ClusterState, yes: bool, ui: &Ui) -> Result<()> {
+async fn delete(state: &ClusterState, args: &Args, ui: &Ui) -> Result<()> {
     let stored = state.spec().await?;
+    delete::check_unprotected(state, &stored)?;
     let identity = Identity { name: state.name().into(), id: stored.id.clone() };
     let specs = delete::footprint(state, &stored).await?;
     let aws = match specs.iter().find_map(|built| built.aws.as_ref()) {
@@ -53,8 +58,13 @@ async fn delete(state: &ClusterState, yes: bool, ui: &Ui) -> Result<()> {
         None => None,
     };
     let resources = teardown.as_ref().map(|teardown| deletion_text(&teardown.changes())).unwrap_or_default();
-    ui.print_changes(&format!("{resources}- the spec, keys and configuration at {}\n", state.location()))?;
-    if !yes {
+    let records = match (args.keep_backups, &aws) {
+        (true, _) => "configuration",
+        (false, Some(_)) => "backups, spec, keys and configuration",
+        (false, None) => "spec, keys and configuration",
+    };
+    ui.print_changes(&format!("{resources}- the {records} at {}\n", state.location()))?;
+    if !args.yes {
         let reach = match (&aws, specs.is_empty()) {
             (Some(_), _) => ", with the data on the volumes",
             (None, false) => "; the hosts stay as they are",
@@ -66,5 +76,5 @@ async fn delete(state: &ClusterState, yes: bool, ui: &Ui) -> Result<()> {
     if let Some(teardown) = teardown {
         teardown.run(ui).await?;
     }
-    state.forget().await
+    if args.keep_backups { state.forget_what_was_built().await } else { state.forget(&stored.id).await }
 }

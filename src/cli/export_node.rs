@@ -11,9 +11,10 @@ use super::target::Target;
 use crate::config::Bundle;
 use crate::diagnostics::Severity;
 use crate::files;
-use crate::model::{Cluster, Group, Node};
+use crate::model::{Cluster, Group, Node, Role};
 use crate::ops::built::{self, Baseline};
 use crate::ops::stored;
+use crate::plan;
 use crate::record::Record;
 use crate::spec::Loaded;
 use crate::ui::Ui;
@@ -49,11 +50,17 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     // Before the keys are made, which would count as a sign of earlier bundles.
     let baseline = Baseline::read(&state, &spec).await?;
     let authorities = state.ensure_authorities().await?;
+    let mut step = None;
     if let Some(baseline) = baseline {
         baseline.record(&state, &spec).await?;
+        step = plan::etcd_step(&baseline.installed(&cluster), &cluster);
     }
-    let bundle = Bundle::new(&cluster, &spec.id, host, &authorities, Timestamp::now())?;
-    built::record_bundle(&state, &spec, &cluster, host).await?;
+    let bundled = step.as_ref().map_or(&cluster, |(step, _)| step);
+    if let Some((_, words)) = step.as_ref().filter(|_| host.0.role == Role::Master) {
+        ui.warn(format_args!("{words}; install this bundle and every other Master's, and then export each again"));
+    }
+    let bundle = Bundle::new(bundled, &spec.id, host, &authorities, Timestamp::now())?;
+    built::record_bundle(&state, &spec, [&cluster, bundled], host).await?;
 
     if to_stdout {
         ui.print(bundle.to_bytes())?;

@@ -1,5 +1,6 @@
 //! The command line: arguments, output and exit codes.
 
+mod backup;
 mod check;
 mod cluster_label;
 mod completion;
@@ -20,6 +21,7 @@ mod node;
 mod query;
 mod render;
 mod replace;
+mod restore;
 mod rollback;
 mod rolling_update;
 mod spec_args;
@@ -82,7 +84,7 @@ enum Command {
     /// Go back to an earlier spec
     #[command(subcommand, after_help = "Example:\n  keelson rollback cluster --name prod.example.com")]
     Rollback(Rollback),
-    /// List clusters, instance groups, generations, instances or leaders
+    /// List clusters, instance groups, generations, instances, backups or leaders
     #[command(subcommand, after_help = "Example:\n  keelson get instances --name prod.example.com")]
     Get(Get),
     /// Apply the stored spec to AWS
@@ -94,6 +96,12 @@ enum Command {
     /// Check that a running cluster is healthy
     #[command(subcommand, after_help = "Example:\n  keelson validate cluster --name prod.example.com")]
     Validate(Validate),
+    /// Back up etcd now
+    #[command(subcommand, after_help = "Example:\n  keelson backup cluster --name prod.example.com")]
+    Backup(Backup),
+    /// Bring back the cluster's data from a backup
+    #[command(subcommand, after_help = "Example:\n  keelson restore cluster --name prod.example.com")]
+    Restore(Restore),
     /// Export an admin's kubeconfig or a host's bundle
     #[command(subcommand, after_help = "Example:\n  keelson export kubeconfig --name prod.example.com")]
     Export(Export),
@@ -124,6 +132,21 @@ enum Get {
     Instances(get_instances::Args),
     /// Show which node leads the scheduler, the controller-manager and etcd
     Leaders(get_leaders::Args),
+    /// List the backups of etcd
+    #[command(alias = "backup")]
+    Backups(backup::ListArgs),
+}
+
+#[derive(Subcommand)]
+enum Backup {
+    /// Have a Master take a backup, and wait for it
+    Cluster(backup::Args),
+}
+
+#[derive(Subcommand)]
+enum Restore {
+    /// Preview which moment comes back and what is lost; with --yes, restore it
+    Cluster(restore::Args),
 }
 
 #[derive(Subcommand)]
@@ -199,6 +222,9 @@ fn dispatch(command: Command, target: &target::Target) -> Result<Outcome> {
         Command::Get(Get::Generations(args)) => online(get_generations::run(args, target)),
         Command::Get(Get::Instances(args)) => online(get_instances::run(args, target)),
         Command::Get(Get::Leaders(args)) => online(get_leaders::run(args, target)),
+        Command::Get(Get::Backups(args)) => online(backup::list(args, target)),
+        Command::Backup(Backup::Cluster(args)) => online(backup::take(args, target)),
+        Command::Restore(Restore::Cluster(args)) => online(restore::run(args, target)),
         Command::Update(Update::Cluster(args)) => online(update::run(args, target)),
         Command::RollingUpdate(RollingUpdate::Cluster(args)) => online(rolling_update::run(args, target)),
         Command::Validate(Validate::Cluster(args)) => online(validate::run(args, target)),

@@ -10,7 +10,8 @@ use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson replace -f cluster.yaml\n\n\
-                        Each document replaces the stored one of its name, or is added. Other groups stay.")]
+                        Each document replaces the stored one of its name, or is added. Other groups stay,\n\
+                        except Master groups that the Cluster's `etcdMembers` no longer name.")]
 pub struct Args {
     #[command(flatten)]
     spec: SpecArgs,
@@ -32,6 +33,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let given = input.group_names();
     kept.retain(|name| input.cluster.is_some() && !given.is_empty() && !given.contains(name));
     let loaded = stored.with(input)?;
+    kept.retain(|name| loaded.cluster.groups.iter().any(|group| group.name == *name));
     args.spec.refuse_nodes_on_aws(&loaded)?;
     let loaded = stored.accept(loaded)?;
     for name in kept {

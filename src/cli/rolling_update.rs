@@ -6,8 +6,8 @@ use super::target::Target;
 use super::{Outcome, duration};
 use crate::aws::clients::Clients;
 use crate::model::Role;
-use crate::ops::Running;
 use crate::ops::roll::{self, Output, Roll};
+use crate::ops::{Running, update};
 use crate::roll::{Goal, Options, Plan, Selection, UpdateMethod};
 use crate::ui::Ui;
 use crate::words::counted;
@@ -87,6 +87,9 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
 async fn roll(args: &Args, running: &Running, ui: &Ui) -> Result<String> {
     let Running { state, id, cluster, .. } = running;
     let clients = built_on_aws(running)?;
+    if let Some(restore) = state.restore().await? {
+        bail!("{}", restore.unfinished());
+    }
     let selection = Selection {
         groups: args.instance_group.clone(),
         roles: args.instance_group_roles.clone(),
@@ -99,6 +102,7 @@ async fn roll(args: &Args, running: &Running, ui: &Ui) -> Result<String> {
     show(&plan, args.output, ui)?;
     if !args.yes {
         return Ok(match (plan.machines.len(), in_place(&plan)) {
+            _ if !plan.members.is_empty() || plan.scope.etcd_held => "Add --yes to make these changes.",
             (0, _) => "No machine needs an update.",
             (_, 0) => "Add --yes to replace them.",
             _ => "Add --yes to update them.",
@@ -108,8 +112,14 @@ async fn roll(args: &Args, running: &Running, ui: &Ui) -> Result<String> {
     let options = options(args);
     let roll =
         Roll { clients, state, cluster, cluster_id: id, options, selection: &selection, output: args.output, ui };
-    let summary = roll.run(&plan).await?;
-    let is_idle = plan.machines.is_empty() && summary.replaced + summary.changed == 0;
+    let mut summary = roll.run(&plan).await?;
+    if plan.scope.etcd_held && Box::pin(update::release_etcd(clients, state, id, ui)).await? {
+        let selection = Selection { force: false, ..selection.clone() };
+        let second = roll::plan(clients, state, cluster, id, &selection).await?;
+        show(&second, args.output, ui)?;
+        summary += Box::pin(Roll { selection: &selection, ..roll }.run(&second)).await?;
+    }
+    let is_idle = plan.machines.is_empty() && plan.members.is_empty() && summary.is_idle();
     Ok(if is_idle { "No machine needs an update.".into() } else { summary.to_string() })
 }
 
@@ -151,6 +161,7 @@ fn show(plan: &Plan, output: Output, ui: &Ui) -> Result<()> {
         });
         ui.print_table(&["ORDER", "INSTANCE", "GROUP", "ROLE", "ACTION", "REASONS"], rows)?;
     }
+    plan.members.iter().try_for_each(|change| ui.print(format!("{change}\n")))?;
     plan.warnings.iter().for_each(|warning| ui.warn(warning));
     Ok(())
 }

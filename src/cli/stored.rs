@@ -86,8 +86,12 @@ impl Stored {
                 "get it again with `keelson get … -o yaml` and repeat your change; to overwrite, remove each `generation`",
             ));
         }
-        let stored = self.input()?;
+        let mut stored = self.input()?;
         cluster_label::remove_added(&mut input.groups, &stored.groups, self.name());
+        for name in input.dismissed_masters(&stored) {
+            stored.take_group(&name)?;
+            Ui::new().warn(format_args!("no etcd member is on the Master group `{name}` now, so it leaves the spec"));
+        }
         input.over(stored).load()
     }
 

@@ -2,6 +2,7 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::query::Query;
 use super::target::Target;
@@ -10,6 +11,7 @@ use crate::ops::Observer;
 use crate::ui::{self, Ui};
 use crate::validate::{self, Verdict};
 use crate::wait::{Seen, Wait};
+use crate::words::age;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  keelson validate cluster --name prod.example.com --wait 10m")]
@@ -46,6 +48,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
 
     let verdict = verdict.into_inner();
     ui.print_as(args.query.output, &verdict, || ui.print(tables(&verdict)))?;
+    verdict.warnings.iter().for_each(|warning| ui.warn(warning));
     waited?;
     if !verdict.failures.is_empty() {
         ui.error(format_args!("{} is not healthy", running.cluster.name));
@@ -78,6 +81,14 @@ fn tables(verdict: &Verdict) -> String {
                 .to_vec()
         });
         parts.push(ui::table(&["ETCD", "MEMBER", "MACHINE", "HEALTHY"], members));
+    }
+    if !verdict.backups.is_empty() {
+        let backups = verdict.backups.iter().map(|backup| {
+            let ages = [backup.time, backup.saved_until].map(|time| time.map(|time| age(time, Timestamp::now())));
+            let cells = [Some(backup.cluster.to_owned()), backup.id.clone()].into_iter().chain(ages);
+            cells.map(|cell| cell.unwrap_or_else(|| "-".into())).collect()
+        });
+        parts.push(ui::table(&["ETCD", "NEWEST BACKUP", "AGE", "UNSAVED"], backups));
     }
     if !verdict.failures.is_empty() {
         parts.push(ui::table(&["FAILURES"], verdict.failures.iter().map(|failure| vec![failure.message.clone()])));

@@ -7,7 +7,7 @@ use super::{GroupConfig, Service, StaticPod};
 use crate::diff::{self, FileChange};
 use crate::files::File;
 use crate::layout::{self, paths, pki};
-use crate::model::{Node, Role};
+use crate::model::{Node, Role, Strategy};
 use crate::render;
 
 /// The kubelet keeps state by these, or its pods do, and refuses to start or loses them when they change.
@@ -27,6 +27,8 @@ const KUBELET_SETTINGS_FOR_LIFE: [&str; 13] = [
     "--root-dir",
 ];
 
+const MEMBER_FLAGS: [&str; 3] = ["initial-cluster=", "etcd-servers=", "etcd-servers-overrides="];
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Change {
     /// What differs, one phrase for each setting or file.
@@ -36,6 +38,8 @@ pub struct Change {
     pub restarts: BTreeSet<Service>,
     /// Pods would be disturbed.
     pub drains: bool,
+    /// Nothing differs but the list of etcd's members.
+    pub follows_members: bool,
 }
 
 impl Change {
@@ -66,7 +70,16 @@ impl Change {
             || programs.iter().any(|path| path.ends_with("/runc"));
         let needs_new_machine =
             if is_same_group { obstacle(old, new, &files) } else { Some("its group or role changes".into()) };
-        Some(Self { reasons, needs_new_machine, restarts, drains })
+        let follows_members = is_same_group
+            && new.certificates.own_etcd
+            && new.setting_changes(old).is_empty()
+            && files.iter().all(follows_members);
+        Some(Self { reasons, needs_new_machine, restarts, drains, follows_members })
+    }
+
+    /// Whether it is made in place, if nothing stands in the way.
+    pub fn goes_in_place(&self, strategy: Strategy) -> bool {
+        strategy == Strategy::InPlace || self.follows_members
     }
 
     /// A static pod's uid is a hash that differs between the kubelet's minor versions. The new kubelet would start
@@ -88,6 +101,16 @@ impl Change {
         let changed = config.certificates.purposes().into_iter().map(|purpose| purpose.paths().cert).collect();
         Service::restarted_by(&changed, [&files, &files], &config.agent.hooks)
     }
+}
+
+fn follows_members(change: &FileChange<'_>) -> bool {
+    let rest = |file: &File| {
+        let text = file.text();
+        let lists_members =
+            |line: &&str| MEMBER_FLAGS.iter().any(|flag| line.trim_start_matches([' ', '-', '"']).starts_with(flag));
+        text.lines().filter(|line| !lists_members(line)).map(String::from).collect::<Vec<_>>()
+    };
+    change.path.starts_with(layout::MANIFESTS_DIR) && change.old.map(rest) == change.new.map(rest)
 }
 
 fn changes_minor(old: &GroupConfig, new: &GroupConfig) -> bool {

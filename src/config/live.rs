@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostics::Diagnostics;
 use crate::files::File;
-use crate::model::{Cluster, Node, Role, Taint, Version};
+use crate::model::{Backups, Cluster, EtcdKind, Node, Role, Taint, Version};
 use crate::record::Record;
 use crate::{pki, render};
 
@@ -20,6 +20,8 @@ pub struct Live {
     /// May hold the user's Secrets.
     pub addons: Vec<File>,
     pub groups: Vec<LiveGroup>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub backups: BTreeMap<EtcdKind, Backups>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,6 +57,7 @@ impl Live {
             zone_id: None,
             addons: render::addons::manifests(cluster, worker_version)?,
             groups: groups.collect(),
+            backups: cluster.etcd.clusters().iter().map(|etcd| (etcd.kind, etcd.backups.clone())).collect(),
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Version;
@@ -30,6 +31,11 @@ impl Order {
     pub const PERMIT_LIFETIME: Duration = Duration::from_secs(15);
     /// An order that was not written for this long has no roll behind it.
     pub const LIFETIME: Duration = Duration::from_mins(5);
+
+    /// Whether a permit that the store says was written then still holds.
+    pub fn permits(written: Timestamp) -> bool {
+        written + Self::PERMIT_LIFETIME > Timestamp::now()
+    }
 
     /// Whether a machine that has carried this out has nothing to do for `other`.
     pub fn includes(&self, other: &Self) -> bool {

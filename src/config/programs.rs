@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::layout::paths;
 use crate::model::{Cluster, Group, Version};
 use crate::render::machine::versions::{self, CNI_PLUGINS, RUNC};
 
@@ -44,12 +45,28 @@ impl Releases {
         }
     }
 
+    fn site<'a>(&'a self, makers: &'a str) -> &'a str {
+        self.file_repository.as_deref().unwrap_or(makers)
+    }
+
+    fn on_github(&self, repository: &str, version: Version) -> String {
+        format!("{}/{repository}/releases/download/v{version}", self.site("https://github.com"))
+    }
+
+    /// etcd and its tools, which only a restore and a joining member need. Not every image has the tools.
+    pub fn etcd(&self, version: Version, arch: &str) -> Program {
+        let release = self.on_github("etcd-io/etcd", version);
+        Program {
+            name: "etcd",
+            url: format!("{release}/etcd-v{version}-linux-{arch}.tar.gz"),
+            checksum_url: format!("{release}/SHA256SUMS"),
+            directory: paths::ETCD_TOOLS,
+        }
+    }
+
     /// `arch` is `amd64` or `arm64`.
     pub fn programs(&self, kubernetes: Version, arch: &str) -> Vec<Program> {
-        let site = |makers| self.file_repository.as_deref().unwrap_or(makers);
-        let release = |repository: &str, version: Version| {
-            format!("{}/{repository}/releases/download/v{version}", site("https://github.com"))
-        };
+        let release = |repository, version| self.on_github(repository, version);
         let program = |name, url: String, checksum_suffix: &str, directory| Program {
             name,
             checksum_url: format!("{url}{checksum_suffix}"),
@@ -57,7 +74,7 @@ impl Releases {
             directory,
         };
 
-        let kubelet = format!("{}/release/v{kubernetes}/bin/linux/{arch}/kubelet", site("https://dl.k8s.io"));
+        let kubelet = format!("{}/release/v{kubernetes}/bin/linux/{arch}/kubelet", self.site("https://dl.k8s.io"));
         let cni = release("containernetworking/plugins", self.cni_plugins);
         let cni = format!("{cni}/cni-plugins-linux-{arch}-v{}.tgz", self.cni_plugins);
         let mut programs = vec![

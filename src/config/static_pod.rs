@@ -76,7 +76,7 @@ impl StaticPod {
     }
 
     pub fn etcd_cluster(&self) -> Option<EtcdKind> {
-        [EtcdKind::Main, EtcdKind::Events].into_iter().find(|kind| kind.pod_name() == self.name)
+        EtcdKind::ALL.into_iter().find(|kind| kind.pod_name() == self.name)
     }
 
     /// Several pods mount the whole folder of certificates, so there only a flag shows who reads which.

@@ -7,6 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Order;
+use super::restore::RestoreStatus;
+use crate::model::EtcdKind;
 use crate::record::Record;
 
 const ESSENTIAL: [&str; 8] = [
@@ -18,6 +20,21 @@ const ESSENTIAL: [&str; 8] = [
     "kube-apiserver",
     "kube-controller-manager",
     "kube-scheduler",
+];
+/// How etcd, bbolt and the kernel say that a disk or the data on it cannot be used.
+const SIGNS_OF_A_DAMAGED_VOLUME: [&str; 4] =
+    ["input/output error", "read-only file system", "structure needs cleaning", "bad message"];
+const SIGNS_OF_DAMAGED_DATA: [&str; 10] = [
+    "panic: ",
+    "fatal error: ",
+    "wal: ",
+    "walpb: ",
+    "snap: ",
+    "proto: ",
+    "unexpected eof",
+    "data inconsistency",
+    "already been bootstrapped",
+    "permanently removed",
 ];
 const PROBES_CATCH_UP: Duration = Duration::from_secs(45);
 
@@ -35,6 +52,20 @@ pub struct Status {
     pub change: Option<ChangeStatus>,
     /// What fails now. Programs come before those that depend on them.
     pub faults: Vec<Fault>,
+    /// The volumes that have held etcd's data, and that the bootstrap cannot mount.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub damaged_volumes: Vec<EtcdKind>,
+    /// Its part in the restore under way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restore: Option<RestoreStatus>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Damage {
+    /// etcd has ended as it does on damaged data, but not often enough to be sure.
+    Suspected,
+    Data,
+    Volume,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,6 +135,21 @@ impl Status {
         self.faults.iter().find(|fault| fault.permanent && ESSENTIAL.contains(&fault.program.as_str()))
     }
 
+    /// What keeps a member from starting, if that is no setting and no peer.
+    pub fn damage(&self, cluster: EtcdKind) -> Option<Damage> {
+        if self.damaged_volumes.contains(&cluster) {
+            return Some(Damage::Volume);
+        }
+        let fault = self.faults.iter().find(|fault| fault.program == cluster.pod_name())?;
+        let cause = fault.summary.strip_prefix("exits: ")?.to_lowercase();
+        let shows = |signs: &[&str]| signs.iter().any(|sign| cause.contains(sign));
+        let damage = match shows(&SIGNS_OF_A_DAMAGED_VOLUME) {
+            true => Damage::Volume,
+            false => shows(&SIGNS_OF_DAMAGED_DATA).then_some(Damage::Data)?,
+        };
+        Some(if fault.permanent { damage } else { Damage::Suspected })
+    }
+
     /// The fault that most likely causes the others.
     pub fn main_fault(&self) -> Option<&Fault> {
         self.fatal_fault().or(self.faults.first())
@@ -129,6 +175,9 @@ impl Status {
         let clean = |text: &mut String| *text = text.replace(char::is_control, " ");
         let (step, failure) = self.change.as_mut().map(|change| (&mut change.step, change.failure.as_mut())).unzip();
         self.bootstrap.iter_mut().chain(step).for_each(clean);
+        if let Some(RestoreStatus { step, outcome, .. }) = &mut self.restore {
+            outcome.iter_mut().filter_map(|outcome| outcome.as_mut().err()).chain([step]).for_each(clean);
+        }
         for fault in self.faults.iter_mut().chain(failure.flatten()) {
             [&mut fault.program, &mut fault.summary].into_iter().chain(&mut fault.lines).for_each(clean);
         }
@@ -152,6 +201,30 @@ impl Fault {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn damage_is_told_from_a_wrong_flag_by_etcds_last_words() {
+        for (cause, damage) in [
+            ("panic: failed to open database", Some(Damage::Data)),
+            ("panic: assertion failed: Page expected to be: 3, but self identifies as 9", Some(Damage::Data)),
+            ("walpb: crc mismatch", Some(Damage::Data)),
+            ("fatal error: fault", Some(Damage::Data)),
+            ("member 8e9e05c52164694d has already been bootstrapped", Some(Damage::Data)),
+            ("open /var/lib/etcd/data/.touch: read-only file system", Some(Damage::Volume)),
+            ("flag provided but not defined: -wal", None),
+            ("invalid value \"x\" for flag -snapshot-count: parse error", None),
+            ("listen tcp 10.0.0.1:2380: bind: address already in use", None),
+        ] {
+            let status = |permanent| {
+                let fault =
+                    Fault { program: "etcd".into(), summary: format!("exits: {cause}"), lines: vec![], permanent };
+                Status { faults: vec![fault], ..Status::default() }
+            };
+            assert_eq!(status(true).damage(EtcdKind::Main), damage, "{cause}");
+            assert_eq!(status(false).damage(EtcdKind::Main), damage.map(|_| Damage::Suspected), "{cause}");
+            assert_eq!(status(true).damage(EtcdKind::Events), None);
+        }
+    }
 
     #[test]
     fn a_machine_cannot_write_to_the_operators_terminal() {

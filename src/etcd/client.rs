@@ -1,47 +1,69 @@
-//! What a member answers through etcd's JSON gateway and its metrics.
+//! One member's JSON gateway, and what it says of the member itself.
 
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Result, anyhow, ensure};
+use reqwest::{RequestBuilder, Response};
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 /// A member that takes longer is of no use to an API server either.
 pub const ANSWER_TIME: Duration = Duration::from_secs(2);
+/// For what goes through the whole database.
+pub(super) const SLOW: Duration = Duration::from_mins(10);
 
+#[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
     url: String,
 }
 
-/// The gateway writes 64-bit ids as strings.
 #[derive(Deserialize)]
-struct Status {
-    header: Header,
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub header: Header,
     leader: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Header {
-    member_id: String,
-}
-
-#[derive(Deserialize)]
-struct MemberList {
-    members: Vec<ListedMember>,
-}
-
-#[derive(Deserialize)]
-struct ListedMember {
-    #[serde(rename = "ID")]
-    id: String,
+    #[serde(default, deserialize_with = "number")]
+    pub db_size: i64,
+    #[serde(default, deserialize_with = "number")]
+    pub db_size_in_use: i64,
     #[serde(default)]
-    name: String,
-    #[serde(default, rename = "clientURLs")]
-    client_urls: Vec<String>,
-    #[serde(default, rename = "isLearner")]
-    is_learner: bool,
+    pub is_learner: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Header {
+    pub cluster_id: String,
+    pub member_id: String,
+    #[serde(default, deserialize_with = "number")]
+    pub revision: i64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Alarm {
+    #[serde(rename = "memberID")]
+    pub member: String,
+    #[serde(rename = "alarm")]
+    pub kind: AlarmKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum AlarmKind {
+    NoSpace,
+    Corrupt,
+}
+
+/// The gateway writes 64-bit numbers as strings, and leaves zeros out.
+pub(super) fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
+    String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+}
+
+impl Status {
+    pub fn leads(&self) -> bool {
+        self.leader.as_ref() == Some(&self.header.member_id)
+    }
 }
 
 impl Client {
@@ -51,91 +73,96 @@ impl Client {
             .tls_certs_only([reqwest::Certificate::from_pem(authority)?])
             .identity(reqwest::Identity::from_pem(identity)?)
             .no_proxy()
-            .timeout(ANSWER_TIME)
+            .connect_timeout(ANSWER_TIME)
             .build()?;
         Ok(Self { http, url })
     }
 
-    /// Passes only if the member can read through a quorum and has no alarm.
-    pub async fn check_health(&self) -> Result<()> {
-        self.check_health_at(&self.url).await
+    /// Another member, with the same certificates.
+    pub fn at(&self, url: &str) -> Self {
+        Self { http: self.http.clone(), url: url.into() }
     }
 
-    async fn check_health_at(&self, url: &str) -> Result<()> {
-        let answer: Value = self.http.get(format!("{url}/health")).send().await.map_err(cause)?.json().await?;
+    /// Passes only if the member can read through a quorum and has no alarm.
+    pub async fn check_health(&self) -> Result<()> {
+        let answer: Value = self.get("health").await?.json().await?;
         let reason = answer["reason"].as_str().unwrap_or("it has no quorum, or an alarm");
         ensure!(answer["health"] == "true", "{reason}");
         Ok(())
     }
 
-    /// The member's own id, if it is the leader.
-    pub async fn leader_id(&self) -> Result<Option<String>> {
-        let status: Status = self.call("maintenance/status", json!({})).await?;
-        Ok(status.leader.filter(|leader| *leader == status.header.member_id))
+    /// Needs no quorum, and a learner answers too.
+    pub async fn status(&self) -> Result<Status> {
+        self.call("maintenance/status", json!({})).await
     }
 
-    /// If this member leads, makes a healthy one the leader and returns its name. That spares the rest an election,
-    /// during which no write succeeds.
-    pub async fn hand_over_leadership(&self) -> Result<Option<String>> {
-        let Some(own) = self.leader_id().await? else { return Ok(None) };
-        let MemberList { mut members } = self.call("cluster/member/list", json!({})).await?;
-        members.retain(|member| member.id != own && !member.is_learner);
-        if members.is_empty() {
-            return Ok(None);
+    /// The question goes through the log, so an answer proves a quorum even while an alarm stands.
+    pub async fn alarms(&self) -> Result<Vec<Alarm>> {
+        #[derive(Deserialize)]
+        struct Answer {
+            #[serde(default)]
+            alarms: Vec<Alarm>,
         }
-        for member in members {
-            let Some(url) = member.client_urls.first() else { continue };
-            if self.check_health_at(url).await.is_ok() {
-                self.call::<Value>("maintenance/transfer-leadership", json!({ "targetID": member.id })).await?;
-                return Ok(Some(member.name));
-            }
-        }
-        bail!("no other member is healthy")
+        Ok(self.call::<Answer>("maintenance/alarm", json!({})).await?.alarms)
+    }
+
+    pub async fn disarm(&self, alarm: &Alarm) -> Result<()> {
+        let request = json!({"action": "DEACTIVATE", "memberID": alarm.member, "alarm": alarm.kind});
+        self.call::<Value>("maintenance/alarm", request).await.map(drop)
+    }
+
+    /// The member answers nothing meanwhile.
+    pub async fn defragment(&self) -> Result<()> {
+        self.call_within::<Value>(SLOW, "maintenance/defragment", &json!({})).await.map(drop)
     }
 
     /// The minor version that all members have reached. A member of an older one cannot start.
     pub async fn cluster_version(&self) -> Result<String> {
-        let answer: Value = self.http.get(format!("{}/version", self.url)).send().await.map_err(cause)?.json().await?;
+        let answer: Value = self.get("version").await?.json().await?;
         let version = answer["etcdcluster"].as_str().filter(|version| *version != "not_decided");
-        version.map(String::from).ok_or_else(|| anyhow::anyhow!("the members have not agreed on a version"))
+        version.map(String::from).context("the members have not agreed on a version")
     }
 
-    /// The calls that the member has begun and not answered, watches aside.
-    pub async fn calls_in_flight(&self) -> Result<u64> {
-        let response = self.http.get(format!("{}/metrics", self.url)).send().await.map_err(cause)?;
-        Ok(unanswered_calls(&response.error_for_status()?.text().await?))
+    pub(super) async fn get(&self, path: &str) -> Result<Response> {
+        self.http.get(format!("{}/{path}", self.url)).timeout(ANSWER_TIME).send().await.map_err(cause)
     }
 
-    async fn call<T: DeserializeOwned>(&self, method: &str, request: Value) -> Result<T> {
-        let response =
-            self.http.post(format!("{}/v3/{method}", self.url)).json(&request).send().await.map_err(cause)?;
-        Ok(response.error_for_status()?.json().await?)
+    pub(super) async fn call<T: DeserializeOwned>(&self, method: &str, request: Value) -> Result<T> {
+        self.call_within(ANSWER_TIME, method, &request).await
     }
+
+    pub(super) async fn call_within<T: DeserializeOwned>(
+        &self,
+        limit: Duration,
+        method: &str,
+        request: &Value,
+    ) -> Result<T> {
+        send(self.post(method).json(request).timeout(limit)).await?.json().await.map_err(cause)
+    }
+
+    pub(super) fn post(&self, method: &str) -> RequestBuilder {
+        self.http.post(format!("{}/v3/{method}", self.url))
+    }
+}
+
+/// A refusal comes with etcd's own words.
+pub(super) async fn send(request: RequestBuilder) -> Result<Response> {
+    let response = request.send().await.map_err(cause)?;
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    let refusal: Value = response.json().await.unwrap_or_default();
+    let message = refusal["message"].as_str().or(refusal["error"]["message"].as_str());
+    Err(message.map_or_else(|| anyhow!("etcd answers {status}"), |message| anyhow!("{message}")))
+}
+
+/// Takes a refusal with these words for success.
+pub(super) fn unless<T>(words: &str, outcome: Result<T>) -> Result<()> {
+    outcome.map(drop).or_else(|error| if error.to_string().contains(words) { Ok(()) } else { Err(error) })
 }
 
 /// Keeps the last cause, such as a refused connection; the layers above it only repeat the request.
-fn cause(error: reqwest::Error) -> anyhow::Error {
-    anyhow::anyhow!("etcd does not answer: {}", anyhow::Error::new(error).root_cause())
-}
-
-fn unanswered_calls(metrics: &str) -> u64 {
-    let total = |counter: &str| {
-        let series = metrics.lines().filter(|line| line.starts_with(counter) && line.contains(r#"grpc_type="unary""#));
-        series.filter_map(|line| line.rsplit_once(' ')?.1.parse::<f64>().ok()).sum::<f64>() as u64
-    };
-    total("grpc_server_started_total{").saturating_sub(total("grpc_server_handled_total{"))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn calls_in_flight_are_those_begun_and_not_answered_but_for_watches() {
-        let metrics = r#"# TYPE grpc_server_handled_total counter
-grpc_server_handled_total{grpc_code="OK",grpc_method="Txn",grpc_type="unary"} 1.2e+06
-grpc_server_handled_total{grpc_code="Unavailable",grpc_method="Txn",grpc_type="unary"} 3
-grpc_server_started_total{grpc_method="Txn",grpc_type="unary"} 1.200005e+06
-grpc_server_started_total{grpc_method="Watch",grpc_type="bidi_stream"} 70
-"#;
-        assert_eq!(super::unanswered_calls(metrics), 2);
-    }
+pub(super) fn cause(error: reqwest::Error) -> anyhow::Error {
+    anyhow!("etcd does not answer: {}", anyhow::Error::new(error).root_cause())
 }

@@ -1,5 +1,11 @@
 //! Talking to etcd.
 
 mod client;
+mod keys;
+mod members;
+mod metrics;
+mod streams;
 
-pub use client::{ANSWER_TIME, Client};
+pub use client::{ANSWER_TIME, AlarmKind, Client};
+pub use members::Member;
+pub use streams::Compacted;

@@ -37,7 +37,7 @@ fn exclusion(node: &Node) -> Option<&str> {
     node.metadata.labels.as_ref()?.get(NO_LOAD_BALANCERS).map(String::as_str)
 }
 
-pub(super) fn is_daemon(pod: &Pod) -> bool {
+pub fn is_daemon(pod: &Pod) -> bool {
     pod.metadata.owner_references.iter().flatten().any(|owner| owner.kind == "DaemonSet")
 }
 
@@ -79,9 +79,9 @@ impl Client {
 
     /// For a Node that is deleted, so that none comes back. Left alone, they would stay in their Services for about
     /// a minute, until Kubernetes collects them.
-    pub async fn delete_daemons_on(&self, node: &str) -> Result<()> {
+    pub async fn delete_pods_on(&self, node: &str, is_chosen: fn(&Pod) -> bool) -> Result<()> {
         let pods = self.pods_on(node).await?;
-        let deletions = pods.iter().filter(|pod| is_daemon(pod)).map(async |pod| {
+        let deletions = pods.iter().filter(|pod| is_chosen(pod)).map(async |pod| {
             let namespace = pod.namespace().unwrap_or_default();
             self.delete(&format!("/api/v1/namespaces/{namespace}/pods"), &pod.name_any()).await
         });

@@ -10,12 +10,15 @@ pub const TRUST: &str = "trust.json";
 pub const AUTHORITIES: &str = "pki/authorities.json";
 
 pub const AGENTS: &str = "agent/";
+pub const BACKUPS: &str = "backups/";
 pub const CONFIGS: &str = "config/";
 pub const GENERATIONS: &str = "generations/";
 pub const HEALTH: &str = "health/";
 pub const ETCD_MEMBERS: &str = "etcd/";
 /// Only the operator writes here.
 pub const ORDERS: &str = "orders/";
+pub const MEMBER_ORDER: &str = "orders/etcd-member.json";
+pub const RESTORE: &str = "orders/restore.json";
 /// Each machine may write one object here, which is named after its AWS identity.
 pub const STATUS: &str = "status/";
 
@@ -47,6 +50,10 @@ pub fn health(group: &str) -> String {
 
 pub fn etcd_member(cluster: &str, member: &str) -> String {
     format!("{ETCD_MEMBERS}{cluster}/{member}.json")
+}
+
+pub fn etcd_member_of<'a>(cluster: &str, key: &'a str) -> Option<&'a str> {
+    key.strip_prefix(ETCD_MEMBERS)?.strip_prefix(cluster)?.strip_prefix('/')?.strip_suffix(".json")
 }
 
 pub fn order(instance: &str) -> String {

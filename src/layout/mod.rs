@@ -103,6 +103,8 @@ pub mod tags {
     pub const CERTIFICATES_ISSUED: &str = "keelson.io/certificates-issued";
     pub const ETCD_CLUSTER: &str = "keelson.io/etcd-cluster";
     pub const ETCD_MEMBER: &str = "keelson.io/etcd-member";
+    /// On a damaged volume that a blank one has replaced. It names the member.
+    pub const SET_ASIDE: &str = "keelson.io/set-aside";
     /// AWS sets this on an Auto Scaling group's members, and nobody else can.
     pub const SCALING_GROUP: &str = "aws:autoscaling:groupName";
     /// AWS sets these two as well.

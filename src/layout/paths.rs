@@ -22,6 +22,13 @@ pub const FINISHED: &str = "/var/lib/keelson/bootstrapped";
 pub const UNDO: &str = "/var/lib/keelson/undo";
 /// How far the latest order has got.
 pub const CHANGE: &str = "/var/lib/keelson/change.json";
+/// A host's backups of etcd, unless the spec names another folder.
+pub const BACKUPS: &str = "/var/lib/keelson/backups";
+/// Holds a snapshot while it is being restored.
+pub const RESTORING: &str = "/var/lib/keelson/restoring";
+pub const ETCD_TOOLS: &str = "/usr/local/lib/keelson/etcd";
+/// While this exists the kubelet does not start, and so neither do etcd and the API server.
+pub const STANDSTILL: &str = "/etc/systemd/system/kubelet.service.d/keelson-standstill.conf";
 /// Exists from the start of an orderly shutdown.
 pub const LEAVING: &str = "/run/keelson-leaving";
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
-use super::{Aws, Component, Etcd, Group, KubeProxy, Network, Node, Patch, Placement, Role, Version};
+use super::{Aws, Component, Etcd, EtcdCluster, Group, KubeProxy, Network, Node, Patch, Placement, Role, Version};
 use crate::diagnostics::Origin;
 
 #[derive(Clone, Debug)]
@@ -117,6 +117,15 @@ impl Cluster {
     /// The same cluster at another version: workers stay behind until every API server is upgraded.
     pub fn with_version(&self, version: Version) -> Self {
         Self { version, ..self.clone() }
+    }
+
+    /// The same cluster with these versions of etcd, where they are given.
+    pub fn with_etcd_versions(&self, version: impl Fn(&EtcdCluster) -> Option<Version>) -> Self {
+        let mut cluster = self.clone();
+        if let Etcd::Local(clusters) = &mut cluster.etcd {
+            clusters.iter_mut().for_each(|etcd| etcd.version = version(etcd).or(etcd.version));
+        }
+        cluster
     }
 
     /// The private Route 53 zone. Under `.internal`, it shadows no public name and stays out of `.local`.

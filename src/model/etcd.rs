@@ -1,9 +1,12 @@
+use std::fmt;
 use std::net::IpAddr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Component, Version, Volume};
 use crate::diagnostics::Origin;
+use crate::location::Location;
 
 #[derive(Clone, Debug)]
 pub enum Etcd {
@@ -28,7 +31,18 @@ pub struct EtcdCluster {
     pub data_dir: String,
     pub component: Component,
     pub members: Vec<EtcdMember>,
+    pub backups: Backups,
     pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Backups {
+    pub enabled: bool,
+    /// Between snapshots.
+    pub interval: Duration,
+    pub retention: Duration,
+    /// `None` is the cluster's folder of the store or, without a cloud, a folder on each Master.
+    pub store: Option<Location>,
 }
 
 /// On AWS, one for each Master group. Without a cloud, one for each Master host, named after it.
@@ -51,6 +65,8 @@ pub enum EtcdKind {
 }
 
 impl EtcdKind {
+    pub const ALL: [Self; 2] = [Self::Main, Self::Events];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Main => "main",
@@ -86,6 +102,12 @@ impl EtcdKind {
     }
 }
 
+impl fmt::Display for EtcdKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
 impl Etcd {
     /// The clusters that keelson runs; none if etcd is external.
     pub fn clusters(&self) -> &[EtcdCluster] {
@@ -93,5 +115,9 @@ impl Etcd {
             Self::Local(clusters) => clusters,
             Self::External(_) => &[],
         }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = (EtcdKind, &EtcdMember)> {
+        self.clusters().iter().flat_map(|etcd| etcd.members.iter().map(|member| (etcd.kind, member)))
     }
 }

@@ -1,6 +1,5 @@
 //! `keelson node agent`: the tasks of the machine's role, each started again when it fails.
 
-use std::cell::Cell;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,7 +7,8 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
 use tokio::sync::OnceCell;
 
-use super::{cloud, cluster, gateway, health, issuer, machine, orders, routes, status};
+use super::board::Board;
+use super::{backups, cloud, cluster, etcd, gateway, health, issuer, machine, orders, routes, status, volume};
 use crate::config::{MachineConfig, Source};
 use crate::model::Role;
 use crate::node::retry_log::RetryLog;
@@ -22,14 +22,31 @@ pub async fn run() -> Result<()> {
 
     // Each task waits for AWS by itself, so that the pod network and the gateway never do.
     let (state, clients) = (&OnceCell::new(), &OnceCell::new());
-    let is_faulty = &Cell::new(false);
+    let board = &Board::default();
     let mut tasks = Vec::new();
     if let Source::Aws { region, store } = source {
         let state = move || state.get_or_try_init(|| cloud::state(store, &config.cluster_name));
-        tasks
-            .push(supervise("status", move || async move { status::publish(state().await?, region, is_faulty).await }));
-        tasks
-            .push(supervise("orders", move || async move { orders::listen(state().await?, machine, is_faulty).await }));
+        tasks.push(supervise("status", move || async move { status::publish(state().await?, region, board).await }));
+        tasks.push(supervise("orders", move || async move {
+            orders::listen(state().await?, machine, &board.is_faulty).await
+        }));
+        if config.certificates.own_etcd {
+            tasks.push(supervise("etcd's orders", move || async move {
+                orders::follow_for_etcd(state().await?, machine, board).await
+            }));
+        }
+    }
+    for member in &settings.etcd {
+        tasks.push(supervise("etcd's upkeep", move || etcd::upkeep::run(machine, member.cluster)));
+        tasks.push(supervise("backups", move || async move {
+            let state = match source {
+                Source::Aws { store, .. } => {
+                    Some(state.get_or_try_init(|| cloud::state(store, &config.cluster_name)).await?)
+                }
+                Source::Bundle { .. } => None,
+            };
+            backups::run(state, machine, member.cluster, board).await
+        }));
     }
     if let Some(settings) = &settings.routes {
         tasks.push(supervise("pod routes", move || routes::run(settings.clone(), node)));
@@ -41,7 +58,13 @@ pub async fn run() -> Result<()> {
         (Source::Aws { region, store }, Some(settings)) if config.role == Role::Master => {
             let state = move || state.get_or_try_init(|| cloud::state(store, &config.cluster_name));
             let clients = move || clients.get_or_try_init(|| cloud::clients(region));
-            tasks.push(supervise("health", move || async move { health::publish(state().await?, machine).await }));
+            tasks.push(supervise(
+                "health",
+                move || async move { health::publish(state().await?, machine, board).await },
+            ));
+            tasks.push(supervise("members' names", move || async move {
+                volume::keep_names(clients().await?, state().await?, machine).await
+            }));
             tasks.push(supervise("issuer", move || async move {
                 issuer::serve(state().await?.clone(), clients().await?.clone(), config.cluster_id.clone()).await
             }));

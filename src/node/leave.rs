@@ -52,7 +52,7 @@ async fn step(what: &str, stop: impl Future<Output = Result<usize>>) {
 
 /// On SIGTERM the API server leaves the `kubernetes` endpoints and fails its readiness check, serves on until the
 /// load balancer has noticed, and then finishes what is in flight.
-async fn stop_api_server() -> Result<usize> {
+pub async fn stop_api_server() -> Result<usize> {
     let api_server = Processes::of(&Container::component("kube-apiserver")).await?;
     api_server.terminate().await?;
     // These two use this API server alone. Stopped now, their leases pass on while it is still leaving.

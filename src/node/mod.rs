@@ -1,6 +1,8 @@
 //! What runs on the machines. It needs Linux; other platforms get `unsupported.rs` in its place.
 
 mod agent;
+mod backups;
+mod board;
 mod bootstrap;
 mod cloud;
 mod cluster;
@@ -16,6 +18,7 @@ mod machine;
 mod orders;
 mod programs;
 mod progress;
+mod restore;
 mod retry_log;
 mod routes;
 mod status;

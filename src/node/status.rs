@@ -1,6 +1,5 @@
 //! What an instance publishes of itself. It writes only when something changes, so a healthy cluster writes nothing.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::time::Duration;
@@ -10,6 +9,8 @@ use futures::future::join_all;
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, sleep};
 
+use super::board::Board;
+use super::etcd::standstill;
 use super::machine;
 use super::programs::Programs;
 use super::progress::Progress;
@@ -70,8 +71,7 @@ pub async fn own_hash() -> Result<String> {
     HASH.get_or_try_init(async || tokio::task::spawn_blocking(hash).await?).await.cloned()
 }
 
-/// `is_faulty` tells the agent's other tasks.
-pub async fn publish(state: &ClusterState, region: &str, is_faulty: &Cell<bool>) -> Result<()> {
+pub async fn publish(state: &ClusterState, region: &str, board: &Board) -> Result<()> {
     let mut publisher = Publisher::new(state, region);
     let mut status = Status { agent: own_hash().await?, ..Status::default() };
     let (mut watch, mut next_check) = (None, Instant::now());
@@ -85,8 +85,13 @@ pub async fn publish(state: &ClusterState, region: &str, is_faulty: &Cell<bool>)
         let stage = |status: &Status| status.change.as_ref().map(|change| change.stage);
         let stage_before = stage(&status);
         status.change = change;
+        status.restore.clone_from(&board.restore.borrow());
         if matches!(stage(&status), Some(Stage::Switching | Stage::Reverting)) {
             status.faults.clear();
+        } else if let Some(cause) = standing_by(board) {
+            let fault = Fault { program: "kubelet".into(), summary: cause.into(), lines: Vec::new(), permanent: false };
+            (status.config, status.faults) = (sha256_hex(&fs::read(paths::GROUP_CONFIG)?), vec![fault]);
+            (watch, next_check) = (None, Instant::now());
         } else if stage(&status) != stage_before || Instant::now() >= next_check {
             let config = sha256_hex(&fs::read(paths::GROUP_CONFIG)?);
             let watch = match &mut watch {
@@ -95,10 +100,17 @@ pub async fn publish(state: &ClusterState, region: &str, is_faulty: &Cell<bool>)
             };
             (status.config, status.faults) = (config, watch.faults().await);
             next_check = Instant::now() + CHECK_PERIOD;
-            is_faulty.set(!status.faults.is_empty());
+            board.is_faulty.set(!status.faults.is_empty());
         }
         publisher.publish(&status).await;
     }
+}
+
+/// What its programs last said is then about data that is gone.
+fn standing_by(board: &Board) -> Option<&'static str> {
+    let is_at_work = board.member_answer.borrow().as_ref().is_some_and(|answer| answer.outcome.is_none());
+    let still = standstill::is_on().then_some("stands still until etcd has its data");
+    still.or(is_at_work.then_some("waits for a change of etcd's members"))
 }
 
 struct Watch {

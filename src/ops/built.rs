@@ -5,7 +5,6 @@ use std::net::Ipv4Addr;
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use itertools::Itertools;
 
 use super::stored;
 use crate::aws;
@@ -13,10 +12,12 @@ use crate::aws::clients::Clients;
 use crate::aws::observe::{Observer, Scope};
 use crate::config::GroupConfig;
 use crate::diagnostics::Diagnostics;
+use crate::fleet::Fleet;
 use crate::layout;
 use crate::model::{Cluster, EtcdKind, Group, Node, Role, Version};
 use crate::plan::names::Identity;
 use crate::plan::{self, Built, FoundInstance, Installed, InstanceVersions, Versions};
+use crate::render;
 use crate::state::{Applied, Bundles, ClusterState, StoredSpec};
 use crate::yaml;
 
@@ -55,17 +56,18 @@ impl Baseline {
     pub fn refusals(&self, wanted: &Cluster, instances: InstanceVersions) -> Diagnostics {
         let mut found = plan::refusals(&self.built, wanted, instances);
         if !found.has_errors() {
-            let installed = hosts(wanted).filter_map(|(group, node)| {
-                let versions = self.hosts.get(&node.name)?.clone();
-                Some(Installed {
-                    name: format!("{} (by its last bundle)", node.name),
-                    role: Some(group.role),
-                    versions,
-                })
-            });
-            found.extend(plan::check_upgrade(&installed.collect_vec(), wanted));
+            found.extend(plan::check_upgrade(&self.installed(wanted), wanted));
         }
         found
+    }
+
+    /// What the hosts that `cluster` lists got last.
+    pub fn installed(&self, cluster: &Cluster) -> Vec<Installed> {
+        let installed = hosts(cluster).filter_map(|(group, node)| {
+            let (name, versions) = (format!("{} (by its last bundle)", node.name), self.hosts.get(&node.name)?.clone());
+            Some(Installed { name, role: Some(group.role), versions })
+        });
+        installed.collect()
     }
 
     /// Refuses other versions now if `update` would, by what the instances run.
@@ -76,7 +78,7 @@ impl Baseline {
         let clients = Clients::new(&on_aws.region).await?;
         let identity = Identity { name: state.name().into(), id: spec.id.clone() };
         let instances = aws::machines(&Observer::new(&clients, &identity, &self.built, Scope::Update)).await?;
-        check_instances(state, &instances, Some(&self.built), wanted).await
+        check_instances(state, &instances, Some(&self.built), wanted, &[]).await.map(drop)
     }
 
     /// Records what was assumed from the stored spec, before that is replaced.
@@ -118,14 +120,16 @@ fn migrated(state: &ClusterState, spec: &StoredSpec) -> Option<Cluster> {
             spec.generation
         )
     };
-    stored::model(state, spec).inspect_err(warn).ok()
+    let cluster = stored::model(state, spec).inspect_err(warn).ok()?;
+    Some(cluster.with_etcd_versions(|etcd| Some(render::first_etcd_version(&cluster, etcd))))
 }
 
-/// Notes that `host` is about to get a bundle of `cluster`, unless the hosts that run would not survive it.
+/// Notes that `host` is about to get a bundle, unless the hosts that run would not survive it. `bundled` is `cluster`,
+/// or a step on the way there.
 pub async fn record_bundle(
     state: &ClusterState,
     spec: &StoredSpec,
-    cluster: &Cluster,
+    [cluster, bundled]: [&Cluster; 2],
     (group, host): (&Group, &Node),
 ) -> Result<()> {
     let built = Built::of(cluster);
@@ -135,29 +139,33 @@ pub async fn record_bundle(
             plan::refusals(&baseline.built, cluster, InstanceVersions::Unknown).into_result()?;
             hosts = baseline.hosts;
         }
-        hosts.insert(host.name.clone(), built.versions.on(group.role));
+        hosts.insert(host.name.clone(), Versions::of(bundled).on(group.role));
         let listed = self::hosts(cluster).filter_map(|(_, node)| hosts.remove_entry(&node.name)).collect();
         Ok(Bundles { cluster_id: spec.id.clone(), generation: spec.generation, built: built.clone(), hosts: listed })
     };
     state.change_bundles(&spec.id, change).await
 }
 
-/// Refuses the versions of `wanted` if the instances cannot go there from what they run.
+/// Refuses the versions of `wanted` if the instances cannot go there from what they run, which it returns.
+/// `wanted_configs` are hashes of configurations that need not be read, since they are those of `wanted`.
 pub async fn check_instances(
     state: &ClusterState,
     instances: &[FoundInstance],
     built: Option<&Built>,
     wanted: &Cluster,
-) -> Result<()> {
-    // No tag has etcd's version, so it costs a read for each Master, which only a change of it is worth.
-    let applied_etcd = built.map(|built| &built.versions.etcd).filter(|etcd| **etcd != Versions::of(wanted).etcd);
+    wanted_configs: &[String],
+) -> Result<Vec<Installed>> {
+    // No tag has etcd's version, so it costs a read for each outdated Master.
+    let applied_etcd = built.map(|built| &built.versions.etcd);
     let live = instances.iter().filter(|instance| !instance.shutting_down);
     let installed =
         live.filter_map(|instance| Some((instance, instance.version?))).map(async |(instance, kubernetes)| {
             let mut versions = Versions { kubernetes, etcd: BTreeMap::new() };
             if let Some(applied) = applied_etcd.filter(|_| instance.role == Some(Role::Master)) {
-                let config = config(state, Role::Master, instance.config_hash.as_deref()).await?;
-                versions.etcd = etcd_versions(config.as_ref(), applied);
+                versions.etcd = match &instance.config_hash {
+                    Some(hash) if wanted_configs.contains(hash) => Versions::of(wanted).etcd,
+                    hash => etcd_versions(config(state, Role::Master, hash.as_deref()).await?.as_ref(), applied),
+                };
             }
             anyhow::Ok(Installed {
                 name: format!("{} ({})", instance.id, instance.group),
@@ -165,8 +173,22 @@ pub async fn check_instances(
                 versions,
             })
         });
-    plan::check_upgrade(&try_join_all(installed).await?, wanted).into_result()?;
-    Ok(())
+    let installed = try_join_all(installed).await?;
+    plan::check_upgrade(&installed, wanted).into_result()?;
+    Ok(installed)
+}
+
+/// Whether Masters launch with an older etcd than the applied spec's, as a step on the way there.
+pub async fn etcd_is_held(state: &ClusterState, fleet: &Fleet) -> Result<bool> {
+    let Some(built) = state.applied().await?.and_then(|applied| applied.built) else { return Ok(false) };
+    let masters = fleet.groups.iter().filter(|it| it.role == Role::Master && built.roles.contains_key(&it.group));
+    let configs = try_join_all(masters.map(|group| config(state, Role::Master, group.config_hash.as_deref()))).await?;
+    let wanted = &built.versions.etcd;
+    let is_behind = |config: &Option<GroupConfig>| {
+        let launched = etcd_versions(config.as_ref(), wanted);
+        launched.iter().any(|(kind, version)| !version.at_least(3, 6) && wanted[kind].at_least(3, 6))
+    };
+    Ok(configs.iter().any(is_behind))
 }
 
 async fn config(state: &ClusterState, role: Role, hash: Option<&str>) -> Result<Option<GroupConfig>> {

@@ -1,6 +1,6 @@
 //! Removing all that a cluster has on AWS.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::{built, stored};
@@ -12,9 +12,23 @@ use crate::plan::names::Identity;
 use crate::plan::{Built, Change, Inventory};
 use crate::state::{ClusterState, StoredSpec};
 use crate::ui::Ui;
+use crate::yaml;
 
 /// One round for the machines, one for the rest, and some for what AWS lists late.
 const ROUNDS: usize = 6;
+
+/// By the spec's own words, so that a spec which is no longer valid still protects.
+pub fn check_unprotected(state: &ClusterState, spec: &StoredSpec) -> Result<()> {
+    let documents = yaml::documents(state.name(), &spec.text).unwrap_or_default();
+    ensure!(
+        !documents
+            .iter()
+            .any(|document| document.get("spec.deletionProtection").and_then(yaml::Node::boolean) == Some(true)),
+        "{} has `deletionProtection: true`\n  fix: remove that with `keelson edit cluster` or `keelson replace` first",
+        state.name()
+    );
+    Ok(())
+}
 
 /// Where the cluster may have resources. What was applied comes first, whatever was stored since; the stored spec
 /// follows, since an interrupted update may have begun to build it. Empty if nothing on AWS can be the cluster's.

@@ -55,5 +55,5 @@ pub async fn leads_etcd(authorities: &Authorities, kind: EtcdKind, address: IpAd
     let member = SocketAddr::new(address, kind.client_port());
     let client =
         etcd::Client::new(format!("https://{member}"), authorities.etcd_ca_cert().as_bytes(), identity.as_bytes())?;
-    Ok(client.leader_id().await.with_context(|| format!("cannot ask {member}"))?.is_some())
+    Ok(client.status().await.with_context(|| format!("cannot ask {member}"))?.leads())
 }

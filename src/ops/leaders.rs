@@ -12,7 +12,7 @@ pub async fn leaders(observer: &Observer, snapshot: &Snapshot) -> Vec<Leader> {
     for component in ["kube-scheduler", "kube-controller-manager"] {
         leaders.push(Leader::new(component, lease_holder(observer, snapshot, component).await));
     }
-    for etcd in [EtcdKind::Main, EtcdKind::Events] {
+    for etcd in EtcdKind::ALL {
         if snapshot.members.iter().any(|member| member.cluster == etcd) {
             leaders.push(Leader::new(etcd.pod_name(), etcd_leader(observer, snapshot, etcd).await));
         }

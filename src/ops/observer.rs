@@ -1,6 +1,9 @@
 //! Reads the API, and makes a snapshot of that and of the machines.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use futures::future::try_join_all;
@@ -10,15 +13,23 @@ use k8s_openapi::api::core::v1::Pod;
 use serde_json::Value;
 
 use super::hosts;
+use crate::aws::clients::Clients;
+use crate::aws::members;
 use crate::config::{Health, Status};
 use crate::fleet::{Fleet, Instance, Phase};
 use crate::kube::{self, endpoints};
 use crate::layout::addons::STATUS_CONFIG_MAP;
 use crate::model::Cluster;
 use crate::pki::Authorities;
+use crate::record::unless_damaged;
 use crate::render::addons;
 use crate::state::{ClusterState, StatusCache};
-use crate::validate::{ExpectedGroup, ExpectedMember, Kubernetes, ObservedMachine, Snapshot, Workload};
+use crate::validate::{EtcdFacts, ExpectedGroup, ExpectedMember, Kubernetes, ObservedMachine, Snapshot, Workload};
+
+/// Route 53 takes five requests a second from a whole account.
+const NAMES_PERIOD: Duration = Duration::from_secs(5);
+
+type Names = BTreeMap<String, IpAddr>;
 
 pub struct Observer {
     pub client: kube::Client,
@@ -27,6 +38,7 @@ pub struct Observer {
     workloads: Vec<Workload>,
     reads_api_services: bool,
     pub(super) statuses: StatusCache,
+    names: RefCell<Option<(Instant, Option<Names>)>>,
 }
 
 impl Observer {
@@ -44,6 +56,7 @@ impl Observer {
             workloads: expected_workloads(cluster).context("cannot read the add-ons")?,
             reads_api_services: true,
             statuses: StatusCache::default(),
+            names: RefCell::default(),
         })
     }
 
@@ -54,6 +67,19 @@ impl Observer {
 
     pub async fn kubernetes(&self) -> Result<Kubernetes, String> {
         Box::pin(self.read_api()).await.map_err(|error| format!("{error:#}"))
+    }
+
+    /// The private zone's addresses. `None` if the store names no zone.
+    pub(super) async fn names(&self, clients: &Clients, state: &ClusterState) -> Result<Option<Names>> {
+        if let Some((_, names)) = self.names.borrow().as_ref().filter(|(read, _)| read.elapsed() < NAMES_PERIOD) {
+            return Ok(names.clone());
+        }
+        let names = match unless_damaged(state.live().await)?.and_then(|live| live.zone_id) {
+            Some(zone) => Some(Box::pin(members::names(clients, &zone)).await?),
+            None => None,
+        };
+        self.names.replace(Some((Instant::now(), names.clone())));
+        Ok(names)
     }
 
     pub fn on_aws(
@@ -97,12 +123,11 @@ impl Observer {
         health: Option<Vec<Health>>,
         kubernetes: Result<Kubernetes, String>,
     ) -> Snapshot {
-        let members = cluster.etcd.clusters().iter().flat_map(|etcd| {
-            etcd.members.iter().map(|member| ExpectedMember {
-                cluster: etcd.kind,
-                name: member.name.clone(),
-                group: member.group.clone(),
-            })
+        let members = cluster.etcd.members().map(|(kind, member)| ExpectedMember {
+            cluster: kind,
+            name: member.name.clone(),
+            group: member.group.clone(),
+            host: cluster.etcd_host(kind.name(), &member.name),
         });
         Snapshot {
             now: Timestamp::now(),
@@ -111,6 +136,7 @@ impl Observer {
             members: members.collect(),
             machines,
             health,
+            etcd: EtcdFacts::default(),
             authority_expires: self.authority_expires,
             kubernetes,
         }

@@ -104,7 +104,8 @@ pub struct Difference {
     pub warnings: Vec<String>,
 }
 
-pub fn difference(wanted: &Wanted, inventory: &Inventory, own_tags: &OwnTags) -> Difference {
+/// `departing` are the Master groups that have left the spec, and must run until their members have left etcd.
+pub fn difference(wanted: &Wanted, inventory: &Inventory, own_tags: &OwnTags, departing: &[String]) -> Difference {
     let mut difference = Difference::default();
     for (key, desired) in &wanted.resources {
         difference.compare(key, desired, inventory, own_tags);
@@ -114,16 +115,20 @@ pub fn difference(wanted: &Wanted, inventory: &Inventory, own_tags: &OwnTags) ->
             "cannot create {key}: its name is taken by something without the cluster's id, which keelson never changes"
         ));
     }
-    let in_use = used_by_machines(wanted, inventory);
+    let in_use = with_needs(used_by_machines(wanted, inventory), wanted, inventory);
+    let groups = departing.iter().map(|group| Kind::AutoScalingGroup.key(group));
+    let held = with_needs(groups.collect(), wanted, inventory);
     for found in inventory.iter().filter(|found| !wanted.resources.contains_key(&found.key)) {
         match &found.resource {
             Resource::Vpc(_) if !wanted.resources.contains_key(&Kind::Vpc.key(super::names::NETWORK)) => {
                 difference.refusals.push(format!("cannot delete {}: a cluster cannot move to another VPC", found.key));
             }
+            Resource::Volume(volume) if volume.attached && !departing.is_empty() => {}
             Resource::Volume(_) => difference.warnings.push(format!(
                 "{} ({}) belongs to no etcd member; it may hold data, so it stays until you delete it",
                 found.key, found.id
             )),
+            _ if held.contains(&found.key) => {}
             _ if in_use.contains(&found.key) => difference.warnings.push(format!(
                 "{} is no longer in the spec, but machines still use it; an update after they are replaced deletes it",
                 found.key
@@ -195,16 +200,19 @@ fn is_empty(value: &Value) -> bool {
     matches!(value, Value::Set(values) if values.is_empty())
 }
 
-/// What the machines that stay depend on, directly or not.
-fn used_by_machines(wanted: &Wanted, inventory: &Inventory) -> BTreeSet<Key> {
+/// What the machines that stay depend on.
+fn used_by_machines(wanted: &Wanted, inventory: &Inventory) -> Vec<Key> {
     let mut direct = Fields::new(inventory);
     let stays = |machine: &&FoundInstance| wanted.resources.contains_key(&Kind::AutoScalingGroup.key(&machine.group));
     for link in inventory.machines.iter().filter(stays).flat_map(|machine| &machine.uses) {
         direct.need(link);
     }
+    direct.needs.into_iter().collect()
+}
+
+/// These and all that they depend on, but for what is wanted: that is about to lose its links to what is not.
+fn with_needs(mut open: Vec<Key>, wanted: &Wanted, inventory: &Inventory) -> BTreeSet<Key> {
     let mut used = BTreeSet::new();
-    // What is wanted is about to lose its links to what is not.
-    let mut open: Vec<Key> = direct.needs.into_iter().collect();
     while let Some(key) = open.pop() {
         if let Some(found) = inventory.get(&key).filter(|_| !wanted.resources.contains_key(&key))
             && used.insert(key.clone())
@@ -212,6 +220,11 @@ fn used_by_machines(wanted: &Wanted, inventory: &Inventory) -> BTreeSet<Key> {
             open.extend(found.resource.fields(inventory).needs);
             if key.kind == Kind::SecurityGroup {
                 used.insert(Kind::IngressRules.key(key.name));
+            } else if key.kind == Kind::Subnet {
+                // Without its way out, a machine could no longer reach the store.
+                let serves = |table: &&Found| table.resource.fields(inventory).needs.contains(&key);
+                let tables = inventory.iter().filter(|found| found.key.kind == Kind::RouteTable);
+                open.extend(tables.filter(serves).map(|table| table.key.clone()));
             }
         }
     }

@@ -13,7 +13,7 @@ use super::wanted::launch_settings;
 use super::{BootImage, Change, FoundInstance, Inventory, Kind, Launch, Link, Situation, Wanted};
 use crate::config::{self, GroupConfig, Live, Status};
 use crate::layout::tags;
-use crate::model::{Aws, Cluster, Group, Role, Strategy};
+use crate::model::{Aws, Cluster, Group, Role};
 use crate::render::Renderer;
 use crate::render::machine::{UserData, user_data};
 
@@ -113,6 +113,7 @@ pub(super) fn changes(
     launches: &BTreeMap<String, Launch>,
     wanted: &Wanted,
     situation: &Situation,
+    departing: &[String],
 ) -> Result<Vec<GroupChange>> {
     let (inventory, groups) = (&situation.inventory, by_name(cluster));
     let running = inventory.machines.iter().filter(|machine| !machine.shutting_down);
@@ -136,11 +137,12 @@ pub(super) fn changes(
         let remove = leaving.iter().map(|machine| machine.id.clone()).collect();
         let mut change = GroupChange { group: name.into(), remove, ..Default::default() };
         let settings = groups.get(name).map(|group| group.rolling_update).unwrap_or_default();
-        let is_in_place = settings.strategy == Strategy::InPlace && settings.drain_and_terminate != Some(false);
+        let is_in_place =
+            |it: &&config::Change| it.goes_in_place(settings.strategy) && settings.drain_and_terminate != Some(false);
         let leaving: HashSet<&String> = leaving.iter().map(|machine| &machine.id).collect();
         for machine in machines.iter().filter(|machine| !is_current(machine) && !leaving.contains(&machine.id)) {
             let difference = differences.get(&machine.config_hash.as_ref()).and_then(Option::as_ref);
-            match difference.filter(|_| is_in_place) {
+            match difference.filter(is_in_place) {
                 Some(it) if it.needs_new_machine.is_none() && situation.store.reporting.contains(&machine.id) => {
                     change.change += 1;
                     change.restarts.extend(it.restarts.iter().map(ToString::to_string));
@@ -159,7 +161,8 @@ pub(super) fn changes(
         }
         changes.push(change);
     }
-    let deleted = running.into_iter().filter(|(name, _)| !groups.contains_key(name));
+    let deleted =
+        running.into_iter().filter(|(name, _)| !groups.contains_key(name) && !departing.iter().any(|it| it == name));
     for (name, machines) in deleted.sorted_by_key(|(name, _)| *name) {
         let remove = machines.iter().map(|machine| machine.id.clone()).sorted().collect();
         changes.push(GroupChange { group: name.into(), remove, ..Default::default() });

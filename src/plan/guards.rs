@@ -9,6 +9,7 @@ use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Cluster, EtcdCluster, Version};
 
 const REBUILD: &str = "change it back, or build a new cluster and move the workloads there";
+const MOVE: &str = "give both the member and its group new names; a roll adds that member, and then removes this one";
 
 /// On AWS, going back to an earlier version is safe as long as no machine runs the later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,9 +58,19 @@ struct Changes<'a> {
 }
 
 impl Changes<'_> {
-    fn fixed<T: PartialEq + Display>(&mut self, origin: &Origin, what: &str, (old, new): (T, T), why: &str) {
+    fn fixed<T: PartialEq + Display>(&mut self, origin: &Origin, what: &str, values: (T, T), why: &str) {
+        self.refuse_change(origin, what, values, why, REBUILD);
+    }
+
+    /// What another member can have, and this one cannot.
+    fn moves<T: PartialEq + Display>(&mut self, origin: &Origin, what: &str, values: (T, T), why: &str) {
+        self.refuse_change(origin, what, values, why, MOVE);
+    }
+
+    fn refuse_change<T: PartialEq + Display>(&mut self, at: &Origin, what: &str, values: (T, T), why: &str, fix: &str) {
+        let (old, new) = values;
         if old != new {
-            self.found.error(origin, format!("{what} cannot change from {old} to {new}: {why}"), REBUILD);
+            self.found.error(at, format!("{what} cannot change from {old} to {new}: {why}"), fix);
         }
     }
 
@@ -146,14 +157,21 @@ impl Changes<'_> {
     fn etcd_cluster(&mut self, old: &BuiltEtcd, new: &BuiltEtcd, spec: &EtcdCluster) {
         let name = new.kind.pod_name();
         let members = |cluster: &BuiltEtcd| cluster.members.keys().join(", ");
-        let why = "keelson replaces members but never adds or removes one";
-        self.fixed(&spec.origin, &format!("the members of {name}"), (members(old), members(new)), why);
+        if self.new.aws.is_none() {
+            let why = "on hosts, keelson never adds or removes one";
+            self.fixed(&spec.origin, &format!("the members of {name}"), (members(old), members(new)), why);
+        }
         let folders = (&old.data_dir, &new.data_dir);
         self.fixed(&spec.origin, &format!("the `dataDir` of {name}"), folders, "its data would be orphaned");
         if let Some((from, to)) = self.old.versions.etcd.get(&old.kind).zip(self.new.versions.etcd.get(&new.kind)) {
             self.version(&spec.origin, name, *from, *to);
         }
         for member in &spec.members {
+            let in_its_group = old.members.iter().find(|(_, old)| old.volume.is_some() && old.group == member.group);
+            if let Some((was, _)) = in_its_group.filter(|_| !old.members.contains_key(&member.name)) {
+                let what = format!("the {name} member of `{}`", member.group);
+                self.moves(&member.origin, &what, (was, &member.name), "the old one must run until the new has joined");
+            }
             if let Some((old, new)) = old.members.get(&member.name).zip(new.members.get(&member.name)) {
                 self.etcd_member(&member.origin, &format!("{name} member `{}`", member.name), old, new);
             }
@@ -166,12 +184,12 @@ impl Changes<'_> {
         }
         let Some((from, to)) = old.volume.as_ref().zip(new.volume.as_ref()) else { return };
         let why = "its machine would be removed outside a rolling update";
-        self.fixed(origin, &format!("the group of {member}"), (&old.group, &new.group), why);
+        self.moves(origin, &format!("the group of {member}"), (&old.group, &new.group), why);
         if let Some(zones) = from.zone.as_ref().zip(to.zone.as_ref()) {
-            self.fixed(origin, &format!("the zone of {member}"), zones, "its volume stays in its zone");
+            self.moves(origin, &format!("the zone of {member}"), zones, "its volume stays in its zone");
         }
         let [old_key, new_key] = [from, to].map(|volume| volume.kms_key.as_deref().unwrap_or("the default key"));
-        self.fixed(origin, &format!("the KMS key of {member}"), (old_key, new_key), "a volume keeps its key");
+        self.moves(origin, &format!("the KMS key of {member}"), (old_key, new_key), "a volume keeps its key");
         if to.size_gib < from.size_gib {
             let message = format!("the volume of {member} cannot shrink from {} to {} GiB", from.size_gib, to.size_gib);
             self.found.error(origin, message, format!("set `volumeSize` to {} or more", from.size_gib));

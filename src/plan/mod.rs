@@ -7,6 +7,7 @@ mod groups;
 mod guards;
 mod inventory;
 mod key;
+mod members;
 pub mod names;
 mod own_tags;
 mod preview;
@@ -31,11 +32,12 @@ pub use guards::{InstanceVersions, refusals};
 pub use inventory::{Found, FoundInstance, Inventory};
 pub(crate) use key::for_each_kind;
 pub use key::{Key, Kind, Link};
+pub use members::joining;
 pub use own_tags::OwnTags;
 pub use preview::deletion_text;
 pub use pruning::{Decision, Pruning, Retention, TemplateVersion, Uses};
 pub use resource::Resource;
-pub use upgrade::{Installed, check_upgrade};
+pub use upgrade::{Installed, check_upgrade, etcd_step};
 pub use wanted::{BootImage, Desired, HEALTHY_WITHIN, Shared};
 
 use self::names::Identity;
@@ -74,6 +76,8 @@ pub struct StoreContents {
     pub outgoing: BTreeMap<String, GroupConfig>,
     /// The instances whose agents publish a status, and so take orders.
     pub reporting: BTreeSet<String>,
+    /// The Master groups that may have a member in etcd.
+    pub member_groups: BTreeSet<String>,
 }
 
 /// The value that a preview prints and that `--yes` applies.
@@ -122,7 +126,8 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
     let shared = &situation.shared;
     let inputs = Inputs { cluster, aws, identity, api_port, store: bucket, shared, launches: &launches, inventory };
     let wanted = wanted::wanted(&inputs);
-    let difference = change::difference(&wanted, inventory, &store.own_tags);
+    let departing = members::departing(cluster, situation);
+    let difference = change::difference(&wanted, inventory, &store.own_tags, &departing);
 
     let refusals = difference.refusals.into_iter().chain(wanted.problems.iter().cloned()).collect_vec();
     if !refusals.is_empty() {
@@ -130,17 +135,7 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
     }
     warnings.extend(wanted.warnings.iter().cloned().chain(difference.warnings));
     warnings.extend(store.applied.iter().flat_map(|applied| disturbances(applied, cluster)));
-
-    if store.applied.is_some() {
-        let blank =
-            difference.changes.iter().filter(|change| change.key.kind == Kind::Volume && change.found().is_none());
-        warnings.extend(blank.map(|change| {
-            format!(
-                "{} is missing, so its data is lost and a blank one is made; see docs/machines.md#lost-etcd-data",
-                change.key
-            )
-        }));
-    }
+    warnings.extend(members::warnings(cluster, situation, &departing));
 
     let live = Some(groups::live(cluster, &wanted, situation)?).filter(|live| Some(live) != store.live.as_ref());
     let addons_diff = live.iter().zip(&store.live).map(|(new, old)| addons_diff(old, new)).collect();
@@ -150,7 +145,7 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
         format_version: 1,
         cluster: cluster.name.clone(),
         cluster_id: identity.id.clone(),
-        groups: groups::changes(cluster, configs, &launches, &wanted, situation)?,
+        groups: groups::changes(cluster, configs, &launches, &wanted, situation, &departing)?,
         handover: groups::handover(&difference.changes, &wanted, inventory),
         changes: difference.changes,
         records: records(situation, &new_configs, live.as_ref()),

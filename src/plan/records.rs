@@ -33,6 +33,7 @@ pub fn records(situation: &Situation, new_configs: &[GroupConfig], live: Option<
                 (new.addons != old.addons, "add-ons".to_owned()),
                 (new.version != old.version, format!("the workers' version, {}", new.version)),
                 (new.zone_id != old.zone_id, "the private zone".to_owned()),
+                (new.backups != old.backups, "etcd's backups".to_owned()),
                 (!groups.is_empty(), format!("labels, taints or identities of {groups}")),
             ];
             let parts = parts.into_iter().filter(|(changed, _)| *changed).map(|(_, part)| part).join("; ");

@@ -31,4 +31,4 @@ pub use components::api_port;
 pub use renderer::Renderer;
 pub use selection::{Selection, validate};
 pub use template::NodeTemplate;
-pub use versions::etcd_version;
+pub use versions::{LAST_OF_3_5, etcd_version, first_etcd_version};

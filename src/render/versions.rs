@@ -7,6 +7,8 @@ use crate::model::{Cluster, EtcdCluster, Version};
 
 const DEFAULT_REGISTRY: &str = "registry.k8s.io";
 const ETCD_MINORS: std::ops::RangeInclusive<u32> = 4..=6;
+/// The default wherever that is a 3.5, and the step on the way from an older 3.5 to 3.6.
+pub const LAST_OF_3_5: Version = Version::new(3, 5, 27);
 
 pub struct Release {
     minor: u32,
@@ -32,12 +34,13 @@ const fn row(
     Release { minor, etcd, coredns, pause, cloud_controller, scheduler_has_readyz, anonymous_paths_api }
 }
 
+/// Not etcd 3.6.5, which counts the calls of only one of its listeners, so that a leaving Master cannot wait for them.
 static RELEASES: [Release; 7] = [
-    row(30, Version::new(3, 5, 12), "v1.11.1", "3.9", "v1.30.10", false, None),
-    row(31, Version::new(3, 5, 15), "v1.11.3", "3.10", "v1.31.9", true, None),
-    row(32, Version::new(3, 5, 16), "v1.11.3", "3.10", "v1.32.8", true, Some("v1beta1")),
-    row(33, Version::new(3, 5, 21), "v1.12.0", "3.10", "v1.33.4", true, Some("v1beta1")),
-    row(34, Version::new(3, 6, 5), "v1.12.1", "3.10.1", "v1.34.3", true, Some("v1")),
+    row(30, LAST_OF_3_5, "v1.11.1", "3.9", "v1.30.10", false, None),
+    row(31, LAST_OF_3_5, "v1.11.3", "3.10", "v1.31.9", true, None),
+    row(32, LAST_OF_3_5, "v1.11.3", "3.10", "v1.32.8", true, Some("v1beta1")),
+    row(33, LAST_OF_3_5, "v1.12.0", "3.10", "v1.33.4", true, Some("v1beta1")),
+    row(34, Version::new(3, 6, 6), "v1.12.1", "3.10.1", "v1.34.3", true, Some("v1")),
     row(35, Version::new(3, 6, 6), "v1.13.1", "3.10.1", "v1.35.2", true, Some("v1")),
     row(36, Version::new(3, 6, 8), "v1.14.2", "3.10.2", "v1.36.1", true, Some("v1")),
 ];
@@ -77,8 +80,25 @@ pub fn check_etcd(cluster: &Cluster, found: &mut Diagnostics) {
 
 /// The spec's version, else the one in the tag of the spec's image, else the table's.
 pub fn etcd_version(cluster: &Cluster, etcd: &EtcdCluster) -> Version {
-    let tagged = || Version::of_image(etcd.component.image.as_deref()?);
-    etcd.version.or_else(tagged).unwrap_or(release(cluster.version).etcd)
+    chosen_etcd_version(etcd).unwrap_or(release(cluster.version).etcd)
+}
+
+/// As `etcd_version` was in keelson 0.1, which did not record what it built.
+pub fn first_etcd_version(cluster: &Cluster, etcd: &EtcdCluster) -> Version {
+    let (minor, patch) = match cluster.version.minor {
+        ..=30 => (5, 12),
+        31 => (5, 15),
+        32 => (5, 16),
+        33 => (5, 21),
+        34 => (6, 5),
+        35 => (6, 6),
+        36.. => (6, 8),
+    };
+    chosen_etcd_version(etcd).unwrap_or(Version::new(3, minor, patch))
+}
+
+fn chosen_etcd_version(etcd: &EtcdCluster) -> Option<Version> {
+    etcd.version.or_else(|| Version::of_image(etcd.component.image.as_deref()?))
 }
 
 /// `name:tag` from the cluster's registry.

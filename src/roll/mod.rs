@@ -7,6 +7,7 @@ mod plan;
 mod readings;
 mod scope;
 mod survey;
+mod volumes;
 pub mod world;
 
 pub use decide::{Action, Goal, Memory, Options, Reason, Step, Wait, next_step};
@@ -14,3 +15,4 @@ pub use plan::{Forced, Plan, Selection};
 pub use readings::Readings;
 pub use scope::Scope;
 pub use survey::{Survey, Update, UpdateMethod};
+pub use volumes::Volumes;

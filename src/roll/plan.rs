@@ -17,7 +17,7 @@ use crate::fleet::{Instance, Phase};
 use crate::model::{Cluster, Group, Role, RollingUpdate, Strategy};
 
 /// The flags that choose machines, and what is done to them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Selection {
     pub groups: Vec<String>,
     pub roles: Vec<Role>,
@@ -30,6 +30,9 @@ pub struct Selection {
 pub struct Plan {
     /// In the order in which they would go.
     pub machines: Vec<Planned>,
+    /// What changes in etcd, as far as the Masters have reported.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub scope: Scope,
@@ -126,6 +129,8 @@ impl Plan {
 
         let mut scope = Scope::default();
         (scope.groups, scope.workers_held) = (names.clone(), held);
+        scope.removes_masters =
+            selection.groups.is_empty() && (selection.roles.is_empty() || selection.roles.contains(&Role::Master));
         let mut machines = Vec::new();
         for instance in survey.fleet.live().filter(selected) {
             let (id, strategy) = (instance.id.clone(), selection.settings(cluster, instance).strategy);
@@ -149,19 +154,33 @@ impl Plan {
         }
         sort(&mut machines, survey, health);
 
-        let mut warnings = warnings(cluster, groups, &machines, survey);
+        let mut warnings = warnings(groups, &machines, survey);
         if held && !releases {
             warnings.push(format!("workers stay at their version until every API server runs {}", cluster.version));
         }
         let forced = force.then(|| Forced { ids: scope.ids.iter().cloned().collect(), mark });
-        Self { machines, warnings, scope, forced }
+        Self { machines, members: member_changes(cluster, &scope, survey, health), warnings, scope, forced }
     }
+}
+
+fn member_changes(cluster: &Cluster, scope: &Scope, survey: &Survey, health: &[Health]) -> Vec<String> {
+    let is_current = |report: &&Health| survey.fleet.live().any(|instance| instance.id == report.instance);
+    let selected = health.iter().filter(is_current).filter(|report| scope.groups.contains(&report.group));
+    let needs = selected.flat_map(|report| {
+        report.members.iter().filter_map(|member| {
+            let need = member.need(survey.statuses.get(&report.instance))?;
+            Some(format!("{}: etcd member {} of {} {}", report.group, member.member, member.cluster, need.words()))
+        })
+    });
+    let masters = survey.fleet.groups.iter().filter(|group| group.role == Role::Master && scope.removes_masters);
+    let departing = masters.filter(|group| cluster.group(&group.group).is_none());
+    needs.chain(departing.map(|it| format!("{}: leaves etcd, and is removed", it.group))).collect()
 }
 
 /// The fleet is in the order of roles and groups already. Masters go by their health, and leftovers first.
 fn sort(machines: &mut [Planned], survey: &Survey, health: &[Health]) {
     let reports: BTreeMap<_, _> =
-        health.iter().map(|health| (&health.instance, readings::report(health, survey.now))).collect();
+        health.iter().map(|health| (&health.instance, readings::report(health, None, survey.now))).collect();
     let detached: BTreeSet<&String> =
         survey.fleet.live().filter(|instance| instance.phase == Phase::Detached).map(|instance| &instance.id).collect();
     machines.sort_by_cached_key(|machine| {
@@ -170,7 +189,7 @@ fn sort(machines: &mut [Planned], survey: &Survey, health: &[Health]) {
     });
 }
 
-fn warnings(cluster: &Cluster, groups: &[&Group], machines: &[Planned], survey: &Survey) -> Vec<String> {
+fn warnings(groups: &[&Group], machines: &[Planned], survey: &Survey) -> Vec<String> {
     let mut warnings = Vec::new();
     for group in groups {
         let name = &group.name;
@@ -187,7 +206,9 @@ fn warnings(cluster: &Cluster, groups: &[&Group], machines: &[Planned], survey: 
         let limits = if replaces { limits } else { limits.in_place() };
         if !limits.terminate {
             warnings.push(format!("{name} has drainAndTerminate: false, so its outdated machines will stay"));
-        } else if group.role == Role::Master && cluster.groups_of(Role::Master).count() == 1 {
+        } else if group.role == Role::Master
+            && survey.fleet.groups.iter().filter(|it| it.role == Role::Master).count() == 1
+        {
             let end = if replaces { "its replacement has booted" } else { "its API server has restarted" };
             warnings.push(format!("{name} is the sole Master: expect downtime of the API until {end}"));
         } else if group.role == Role::ApiServer && !replaces && found.desired == 1 {

@@ -7,12 +7,14 @@ use jiff::Timestamp;
 
 use super::limits::limits;
 use super::scope::Scope;
+use super::volumes::Volumes;
 use super::world::{
-    self, Answer, Api, Group, JUST_WRITTEN, Machine, MemberId, MemberReport, Node, Problem, Report, Targets, World,
+    self, Answer, Api, Group, JUST_WRITTEN, Machine, MemberId, MemberReport, Method, Node, Problem, Report, Targets,
+    World,
 };
-use crate::config::{Fault, Health, Order, Status};
-use crate::fleet::{Fleet, Growth, Instance, Phase, TargetState};
-use crate::model::{Cluster, Role};
+use crate::config::{Damage, Fault, Health, MemberOrder, Order, Status};
+use crate::fleet::{Fleet, Growth, Instance, MemberVolume, Phase, TargetState};
+use crate::model::{Cluster, EtcdKind, Role};
 use crate::validate::{Check, Failure};
 
 /// The raw readings of one observation.
@@ -25,6 +27,9 @@ pub struct Readings<'a> {
     /// By instance, as `statuses`.
     pub orders: &'a BTreeMap<String, Order>,
     pub statuses: &'a BTreeMap<String, Status>,
+    pub member_order: Option<&'a MemberOrder>,
+    /// `None` if they were not read, since no member is in trouble.
+    pub volumes: Option<&'a [MemberVolume]>,
     /// By target group, then by instance.
     pub targets: HashMap<String, HashMap<String, TargetState>>,
     pub launch_failures: BTreeMap<String, String>,
@@ -33,17 +38,22 @@ pub struct Readings<'a> {
     pub failures: Vec<Failure>,
 }
 
-pub fn report(health: &Health, now: Timestamp) -> Report {
+pub fn report(health: &Health, status: Option<&Status>, now: Timestamp) -> Report {
     let members = health.members.iter().map(|member| MemberReport {
-        cluster: member.cluster.name().to_owned(),
-        failure: (!member.healthy).then(|| member.error.clone().unwrap_or_else(|| "it has no quorum".into())),
+        cluster: member.cluster,
+        failure: member.failure(),
         leader: member.leader,
         unreachable_peers: member.unreachable_peers.clone(),
+        full: member.is_full(),
+        awaits_data: member.detail.awaits_data,
+        roster: member.detail.roster.clone(),
+        need: member.need(status),
     });
     Report {
         machine: health.instance.clone(),
         stamp: health.time.as_nanosecond(),
         just_written: health.time.duration_until(now).unsigned_abs() <= JUST_WRITTEN,
+        keeps_etcd: health.keeps_etcd,
         members: members.collect(),
     }
 }
@@ -69,12 +79,46 @@ impl Readings<'_> {
         });
         World {
             groups: groups.collect(),
-            reports: self.health.iter().map(|health| report(health, self.now)).collect(),
+            reports: self
+                .health
+                .iter()
+                .map(|health| report(health, self.statuses.get(&health.instance), self.now))
+                .collect(),
             api: self.api.clone(),
             problems: problems.collect(),
             orphans: orphans.map(|(name, _)| name.clone()).collect(),
             workers_held: self.scope.workers_held,
+            member_order: self.member_order.map(|order| {
+                let own = self.health.iter().find(|health| health.instance == order.instance);
+                let answer = own.and_then(|health| health.answer.clone()).filter(|answer| answer.order == order.id);
+                world::MemberOrder { machine: order.instance.clone(), task: order.task.clone(), answer }
+            }),
         }
+    }
+
+    fn volumes(&self) -> Option<Volumes<'_>> {
+        Some(Volumes { cluster: self.cluster, fleet: self.fleet, statuses: self.statuses, found: self.volumes? })
+    }
+
+    fn is_departing(&self, role: Role, group: &str) -> bool {
+        role == Role::Master && self.cluster.group(group).is_none() && !self.cluster.etcd.clusters().is_empty()
+    }
+
+    /// The spec's or, for a group that has left it, those of its last report.
+    fn members(&self, group: &str) -> Vec<MemberId> {
+        let wanted = self.cluster.etcd.members().filter(|(_, member)| member.group == group);
+        let reports = self.health.iter().filter(|it| it.group == group && self.cluster.group(group).is_none());
+        let reported = reports.flat_map(|health| &health.members).map(|member| (member.cluster, &member.member));
+        let members = wanted.map(|(cluster, member)| (cluster, &member.name)).chain(reported);
+        members.map(|(cluster, name)| MemberId { cluster, name: name.clone() }).collect()
+    }
+
+    /// A member that works has its volume, whatever a listing says.
+    fn lacks_its_volume(&self, instance: &Instance) -> bool {
+        let works = |it: &Health| it.instance == instance.id && it.members.iter().all(|member| member.healthy);
+        self.scope.groups.contains(&instance.group)
+            && !self.health.iter().any(works)
+            && self.volumes().is_some_and(|volumes| volumes.need_another_machine_than(instance))
     }
 
     fn group(&self, role: Role, name: &str, instances: &[&Instance]) -> Group {
@@ -82,10 +126,7 @@ impl Readings<'_> {
         let desired = found.map_or(0, |found| found.desired);
         let added = instances.iter().filter(|i| i.growth == Growth::Granted && i.phase != Phase::Terminating).count();
         let settings = self.cluster.group(name).map(|group| group.rolling_update).unwrap_or_default();
-        let members = self.cluster.etcd.clusters().iter().flat_map(|etcd| {
-            let own = etcd.members.iter().filter(|member| member.group == name);
-            own.map(|member| MemberId { cluster: etcd.kind.name().to_owned(), name: member.name.clone() })
-        });
+        let departing = self.is_departing(role, name);
         let target_groups = found.map_or(&[][..], |found| &found.target_groups);
         Group {
             name: name.to_owned(),
@@ -93,7 +134,10 @@ impl Readings<'_> {
             desired,
             limits: limits(role, settings, desired.saturating_sub(added)),
             load_balanced: found.is_some_and(|found| found.load_balanced),
-            members: members.collect(),
+            members: self.members(name),
+            selected: if departing { self.scope.removes_masters } else { self.scope.groups.contains(name) },
+            departing,
+            lost_volume: self.volumes().is_some_and(|volumes| volumes.are_lost(name)),
             launch_failure: self.launch_failures.get(name).cloned(),
             machines: instances.iter().map(|instance| self.machine(instance, target_groups)).collect(),
         }
@@ -107,14 +151,18 @@ impl Readings<'_> {
             targets.iter().filter(|(_, state)| **state == TargetState::Healthy).map(|(id, _)| id).eq([&instance.id])
         };
         let status = self.statuses.get(&instance.id);
+        let lacks_volume = self.lacks_its_volume(instance);
+        let departs = self.scope.removes_masters && self.is_departing(instance.role, &instance.group);
+        let is_suspect = |cluster| status.and_then(|status| status.damage(cluster)) == Some(Damage::Suspected);
         Machine {
             id: instance.id.clone(),
-            method: self.scope.method(instance),
+            method: if lacks_volume { Method::Replace } else { self.scope.method(instance) },
             order: self.orders.get(&instance.id).map(|found| order(found, status)),
             fault: status.and_then(Status::fatal_fault).map(Fault::in_full),
             phase: instance.phase,
             growth: instance.growth,
-            outdated: self.scope.covers(instance),
+            outdated: self.scope.covers(instance) || lacks_volume || departs,
+            suspect: EtcdKind::ALL.into_iter().any(is_suspect),
             old_version: instance.version.is_some_and(|version| version < self.cluster.version),
             unready: self.unready(instance, &states),
             targets: targets(&states),

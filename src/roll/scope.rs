@@ -12,9 +12,13 @@ pub struct Scope {
     pub ids: BTreeSet<String>,
     /// Those of them that are not replaced.
     pub in_place: BTreeMap<String, InPlace>,
-    /// The selected groups, which matter when the workers' release makes more machines outdated.
+    /// The selected groups, which matter for their members, and when the workers' release outdates more machines.
     pub groups: BTreeSet<String>,
+    /// Whether Master groups that have left the spec are to go.
+    pub removes_masters: bool,
     pub workers_held: bool,
+    /// Masters are configured for a step on the way to the spec's etcd, and a second roll follows this one.
+    pub etcd_held: bool,
     /// The configurations that the workers' release replaced.
     pub superseded: BTreeSet<String>,
     /// The orders that the roll has seen carried out.

@@ -125,7 +125,9 @@ impl Survey {
 
     /// `obstacle` is what keeps this roll from ordering the change, whatever it is.
     pub fn update(&self, instance: &Instance, settings: RollingUpdate, obstacle: Option<&str>) -> Update {
-        let Change { mut reasons, needs_new_machine, mut restarts, drains } = self.config_change(instance);
+        let change = self.config_change(instance);
+        let is_wanted_in_place = change.goes_in_place(settings.strategy);
+        let Change { mut reasons, needs_new_machine, mut restarts, drains, .. } = change;
         let wanted = self.hashes(instance).map(|(_, wanted)| wanted);
         let config = wanted.and_then(|hash| self.configs.get(hash));
         let expiry = self.expiry(instance);
@@ -153,7 +155,7 @@ impl Survey {
         ];
         let own = obstacles.into_iter().find(|(applies, _)| *applies).map(|(_, obstacle)| obstacle);
         let needs_new_machine = needs_new_machine.or(own.or(obstacle).map(String::from));
-        let is_in_place = settings.strategy == Strategy::InPlace && needs_new_machine.is_none();
+        let is_in_place = is_wanted_in_place && needs_new_machine.is_none();
         // A newer agent is worth seconds, but no machine.
         if status.is_some_and(|status| self.agents.values().all(|hash| *hash != status.agent)) {
             restarts.insert(Service::Agent);

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::config::Stage;
+use crate::config::{MemberAnswer, MemberNeed, MemberTask, Seat, Stage};
 use crate::fleet::{Growth, Phase};
-use crate::model::Role;
+use crate::model::{EtcdKind, Role};
 
 #[derive(Clone, Debug)]
 pub struct World {
@@ -17,9 +17,25 @@ pub struct World {
     pub orphans: Vec<String>,
     /// Workers are configured for an older Kubernetes version than the spec's.
     pub workers_held: bool,
+    pub member_order: Option<MemberOrder>,
+}
+
+/// The order that stands for etcd's members, from this roll or an earlier one.
+#[derive(Clone, Debug)]
+pub struct MemberOrder {
+    pub machine: String,
+    pub task: MemberTask,
+    pub answer: Option<MemberAnswer>,
 }
 
 impl World {
+    /// The API takes no writes, so nothing can be drained or validated.
+    pub fn is_full(&self) -> bool {
+        let is_live = |report: &&Report| self.machine(&report.machine).is_some_and(|it| it.phase != Phase::Terminating);
+        let mut members = self.reports.iter().filter(is_live).flat_map(|report| &report.members);
+        members.any(|member| member.full && member.cluster == EtcdKind::Main)
+    }
+
     pub fn node_mut(&mut self, id: &str) -> Option<&mut Node> {
         self.groups.iter_mut().flat_map(|group| &mut group.machines).find(|machine| machine.id == id)?.node.as_mut()
     }
@@ -47,6 +63,12 @@ pub struct Group {
     pub load_balanced: bool,
     /// The etcd members that this group runs.
     pub members: Vec<MemberId>,
+    /// The roll may add, repair or remove them.
+    pub selected: bool,
+    /// It is a Master group that the spec no longer has.
+    pub departing: bool,
+    /// A member's volume is gone or damaged.
+    pub lost_volume: bool,
     /// What AWS said about the latest launch, if it failed.
     pub launch_failure: Option<String>,
     pub machines: Vec<Machine>,
@@ -96,6 +118,8 @@ pub struct Machine {
     pub order: Option<Order>,
     /// Why it will never serve, in its programs' own words.
     pub fault: Option<String>,
+    /// Its etcd has ended as it does on damaged data, and may yet start.
+    pub suspect: bool,
     /// It runs an older Kubernetes version than the spec's.
     pub old_version: bool,
     /// Why it does not serve, if it does not.
@@ -216,7 +240,7 @@ pub struct Problem {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MemberId {
-    pub cluster: String,
+    pub cluster: EtcdKind,
     pub name: String,
 }
 
@@ -230,14 +254,21 @@ pub struct Report {
     pub stamp: i128,
     /// Its time is within `JUST_WRITTEN` of ours. That spares a starting roll the wait for the next report.
     pub just_written: bool,
+    /// Its machine takes orders for its members.
+    pub keeps_etcd: bool,
     pub members: Vec<MemberReport>,
 }
 
 #[derive(Clone, Debug)]
 pub struct MemberReport {
-    pub cluster: String,
+    pub cluster: EtcdKind,
     /// Why the member is unhealthy, if it is.
     pub failure: Option<String>,
     pub leader: bool,
     pub unreachable_peers: Vec<String>,
+    pub full: bool,
+    pub awaits_data: bool,
+    /// `None` without a quorum.
+    pub roster: Option<Vec<Seat>>,
+    pub need: Option<MemberNeed>,
 }

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use ipnet::IpNet;
 
+use crate::location::Location;
 use crate::model::{Amount, Endpoint, Role, Source, Taint, Version};
 use crate::{placeholder, quantity};
 
 /// With this much, `<member>.etcd-events.<name>.keelson.internal` still fits in a DNS name.
 const LONGEST_CLUSTER_NAME: usize = 150;
+pub const DAY: Duration = Duration::from_hours(24);
 
 pub struct Format {
     /// Completes "is not …".
@@ -82,6 +84,16 @@ pub const ROLE: Format = format("a role", "Master, APIServer, Node or Bastion", 
 pub const AMOUNT: Format = format("a count or a percentage", "one such as 2 or 25%", |text| amount(text).is_some());
 pub const DURATION: Format =
     format("a duration", "a number and a unit, such as 90s, 5m or 1h30m", |text| duration(text).is_some());
+pub const BACKUP_INTERVAL: Format = format("a time between backups", "one from 1m to 30d, such as 15m or 1h", |text| {
+    long_duration(text).is_some_and(|time| (Duration::from_mins(1)..=30 * DAY).contains(&time))
+});
+pub const RETENTION: Format = format("a time to keep backups", "one from 1h to 36500d, such as 90d", |text| {
+    long_duration(text).is_some_and(|time| (Duration::from_hours(1)..=36500 * DAY).contains(&time))
+});
+pub const LOCATION: Format = format("a store", "s3://BUCKET/PREFIX or file:///FOLDER", |text| match text.parse() {
+    Ok(Location::File(folder)) => folder.to_str().is_some_and(PATH.accepts),
+    parsed => parsed.is_ok(),
+});
 pub const DECIMAL: Format = format("a number", "one such as 5 or 0.25", is_decimal);
 pub const INTEGER: Format = format("a whole number", "one such as 5 or -1", |text| text.parse::<i64>().is_ok());
 pub const QUANTITY: Format =
@@ -243,6 +255,11 @@ pub fn duration(text: &str) -> Option<Duration> {
     let mut units = text.split(|c: char| c.is_ascii_digit() || c == '.');
     let is_go = units.all(|unit| ["", "ns", "us", "ms", "s", "m", "h"].contains(&unit));
     if text == "0" { Some(Duration::ZERO) } else { humantime::parse_duration(text).ok().filter(|_| is_go) }
+}
+
+/// As `duration`, or whole days, such as `90d`.
+pub fn long_duration(text: &str) -> Option<Duration> {
+    text.strip_suffix('d').map_or_else(|| duration(text), |days| DAY.checked_mul(days.parse().ok()?))
 }
 
 pub fn file_mode(text: &str) -> Option<u32> {

@@ -9,6 +9,7 @@ use super::findings::Findings;
 use super::schema::Tables;
 use super::{Loaded, Options, addons, build, fields, kubeadm, nodes, patches};
 use crate::diagnostics::{Diagnostics, Origin};
+use crate::model::Role;
 use crate::yaml::{self, Node, Value};
 
 pub struct Input {
@@ -161,6 +162,21 @@ impl Input {
         for document in self.cluster.iter_mut().chain(&mut self.groups) {
             document.set("metadata.generation", Node::unplaced(Value::Plain(generation.to_string())));
         }
+    }
+
+    /// The Master groups of `stored` that have neither a listed etcd member nor a document here. A Master group cannot
+    /// be without a member, nor a member without its group, so the two must leave in one step.
+    pub fn dismissed_masters(&self, stored: &Self) -> Vec<String> {
+        let (kept, given) = (self.groups_of_members(), self.group_names());
+        let is_master = |group: &&Node| group.text_at("spec.role").is_some_and(|role| role.parse() == Ok(Role::Master));
+        let masters = stored.groups.iter().filter(is_master).map(|group| name_of(group).to_owned());
+        masters.filter(|name| !kept.is_empty() && !kept.contains(&name.as_str()) && !given.contains(name)).collect()
+    }
+
+    /// The groups that the Cluster lists in `etcdMembers`.
+    pub fn groups_of_members(&self) -> Vec<&str> {
+        let clusters = self.cluster.iter().flat_map(|cluster| cluster.items_at("spec.etcdClusters"));
+        clusters.flat_map(|etcd| etcd.items_at("etcdMembers")).filter_map(|it| it.text_at("instanceGroup")).collect()
     }
 
     /// These documents, and those of `stored` that they do not replace. Groups keep their stored order.

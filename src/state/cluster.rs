@@ -15,8 +15,7 @@ use crate::model::Role;
 use crate::record::{Damaged, Record, unless_damaged};
 use crate::wait::{Seen, Wait};
 
-const FOLDERS: [&str; 7] =
-    [keys::AGENTS, keys::CONFIGS, keys::HEALTH, keys::ETCD_MEMBERS, keys::GENERATIONS, keys::ORDERS, keys::STATUS];
+const FOLDERS: [&str; 5] = [keys::AGENTS, keys::CONFIGS, keys::HEALTH, keys::ORDERS, keys::STATUS];
 
 #[derive(Clone)]
 pub struct ClusterState {
@@ -136,8 +135,13 @@ impl ClusterState {
         self.write(&keys::config(&config.role.slug(), &config.hash()), config).await
     }
 
+    /// Without the backups, which may be many pages.
     pub async fn contents(&self) -> Result<Contents> {
-        Ok(Contents { entries: self.store.entries("").await? })
+        let past_backups = format!("{}{}", keys::BACKUPS, '~');
+        let (agents, rest) =
+            futures::try_join!(self.store.entries(keys::AGENTS), self.store.entries_after("", Some(&past_backups)))?;
+        let entries = [agents, rest].concat();
+        Ok(Contents { entries })
     }
 
     pub async fn put_agent(&self, binary: bytes::Bytes) -> Result<()> {
@@ -158,15 +162,23 @@ impl ClusterState {
 
     /// Removes keelson's records and nothing else, since kops may share the folder. The spec goes last, so that an
     /// interrupted `delete` can be run again.
-    pub async fn forget(&self) -> Result<()> {
-        let mut keys = self.store.list("").await?;
-        keys.retain(|key| {
-            [APPLIED, BUNDLES, LEDGER, LIVE, TRUST].contains(&key.as_str())
-                || FOLDERS.iter().any(|own| key.starts_with(own))
-        });
-        self.remove(keys).await?;
-        self.store.delete(AUTHORITIES).await?;
-        self.store.delete(SPEC).await
+    pub async fn forget(&self, cluster_id: &str) -> Result<()> {
+        self.forget_what_was_built().await?;
+        self.remove_all(&[&format!("{}{cluster_id}/", keys::BACKUPS), keys::ETCD_MEMBERS, keys::GENERATIONS]).await?;
+        for key in [TRUST, AUTHORITIES, SPEC] {
+            self.store.delete(key).await?;
+        }
+        Ok(())
+    }
+
+    /// Leaves what a restore needs, and the marks that keep a new Master from founding an empty cluster.
+    pub async fn forget_what_was_built(&self) -> Result<()> {
+        self.remove_all(&FOLDERS).await?;
+        self.remove([APPLIED, BUNDLES, LEDGER, LIVE].map(String::from).into()).await
+    }
+
+    async fn remove_all(&self, folders: &[&str]) -> Result<()> {
+        self.remove(try_join_all(folders.iter().map(|folder| self.store.list(folder))).await?.concat()).await
     }
 
     pub async fn remove(&self, keys: Vec<String>) -> Result<()> {

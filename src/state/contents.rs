@@ -1,4 +1,4 @@
-//! What a cluster's folder holds, from one listing.
+//! What a cluster's folder holds, as listed.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -51,6 +51,11 @@ impl Contents {
     /// Those that have published a status.
     pub fn reporting_instances(&self) -> BTreeSet<String> {
         self.below(keys::STATUS).filter_map(keys::instance_of).map(Into::into).collect()
+    }
+
+    /// The Master groups that have reported on their etcd members, until a roll has taken those out.
+    pub fn member_groups(&self) -> BTreeSet<String> {
+        self.below(keys::HEALTH).filter_map(|name| name.strip_suffix(".json")).map(Into::into).collect()
     }
 
     fn below(&self, folder: &str) -> impl Iterator<Item = &str> {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
+use super::object::Object;
 use super::{ClusterState, Entry};
 use crate::config::{Order, Status};
 use crate::layout::keys;
@@ -20,7 +21,7 @@ const LARGEST_STATUS: u64 = 256 << 10;
 impl ClusterState {
     /// By instance. A damaged order counts as none, here and for its machine, until the next one takes its place.
     pub async fn orders(&self) -> Result<BTreeMap<String, Order>> {
-        let reads = stream::iter(self.store().list(keys::ORDERS).await?).map(|key| async move {
+        let reads = stream::iter(self.store().list(&format!("{}i-", keys::ORDERS)).await?).map(|key| async move {
             anyhow::Ok(keys::instance_of(&key).map(str::to_owned).zip(unless_damaged(self.read::<Order>(&key).await)?))
         });
         Ok(reads.buffer_unordered(READS_AT_ONCE).try_collect::<Vec<_>>().await?.into_iter().flatten().collect())
@@ -28,14 +29,19 @@ impl ClusterState {
 
     /// An instance's order, and when the store says it was written.
     pub async fn order(&self, instance: &str) -> Result<Option<(Order, Timestamp)>> {
-        let key = keys::order(instance);
-        match self.store().get(&key).await {
+        self.read_order(&keys::order(instance)).await
+    }
+
+    pub(super) async fn read_order<T: Record>(&self, key: &str) -> Result<Option<(T, Timestamp)>> {
+        let order = self.order_object(key).await?.map(|it| Ok((T::from_bytes(&it.bytes, key)?, it.written)));
+        unless_damaged(order.transpose())
+    }
+
+    pub(super) async fn order_object(&self, key: &str) -> Result<Option<Object>> {
+        match self.store().get(key).await {
             // That is how S3 tells a missing key to a caller who may not list.
             Err(error) if AwsError::of(&error).is_some_and(|error| error.code == "AccessDenied") => Ok(None),
-            found => {
-                let order = found?.map(|object| Ok((Order::from_bytes(&object.bytes, &key)?, object.written)));
-                unless_damaged(order.transpose())
-            }
+            found => found,
         }
     }
 

@@ -2,10 +2,12 @@
 
 mod author;
 mod authorities;
+mod backups;
 mod boot_files;
 mod cluster;
 mod contents;
 mod directory;
+mod etcd;
 mod generations;
 mod lock;
 mod machines;
@@ -13,11 +15,14 @@ mod object;
 mod records;
 mod remains;
 mod s3;
+mod snapshot_file;
+mod snapshot_hash;
 mod store;
 #[cfg(test)]
 mod tests;
 
 pub use authorities::Keys;
+pub use backups::BackupFolder;
 pub use boot_files::BootFiles;
 pub use cluster::ClusterState;
 pub use contents::Contents;
@@ -25,4 +30,5 @@ pub use generations::{History, KEPT_GENERATIONS};
 pub use machines::StatusCache;
 pub use object::{Condition, Entry};
 pub use records::{Applied, Bundles, Fingerprint, Ledger, StoredSpec};
+pub use snapshot_file::SnapshotFile;
 pub use store::Store;

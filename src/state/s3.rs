@@ -100,8 +100,8 @@ impl Bucket {
         }
     }
 
-    pub async fn list(&self, prefix: &str) -> Result<Vec<Entry>> {
-        let pages = self.pages(prefix, None).await?;
+    pub async fn list(&self, prefix: &str, after: Option<String>) -> Result<Vec<Entry>> {
+        let pages = self.pages(prefix, after, None).await?;
         let entries = pages.iter().flat_map(ListObjectsV2Output::contents).filter_map(|object| {
             let (size, stamp) = (object.size().unwrap_or_default().unsigned_abs(), object.e_tag().unwrap_or_default());
             Some(Entry { key: object.key.clone()?, size, stamp: stamp.into() })
@@ -110,15 +110,26 @@ impl Bucket {
     }
 
     pub async fn folders(&self, prefix: &str) -> Result<Vec<String>> {
-        let pages = self.pages(prefix, Some("/".into())).await?;
+        let pages = self.pages(prefix, None, Some("/".into())).await?;
         let folders = pages.iter().flat_map(ListObjectsV2Output::common_prefixes);
         Ok(folders
             .filter_map(|folder| Some(folder.prefix()?.strip_prefix(prefix)?.strip_suffix('/')?.into()))
             .collect())
     }
 
-    async fn pages(&self, prefix: &str, delimiter: Option<String>) -> Result<Vec<ListObjectsV2Output>> {
-        let request = self.client.list_objects_v2().bucket(&self.name).prefix(prefix).set_delimiter(delimiter);
+    async fn pages(
+        &self,
+        prefix: &str,
+        after: Option<String>,
+        delimiter: Option<String>,
+    ) -> Result<Vec<ListObjectsV2Output>> {
+        let request = self
+            .client
+            .list_objects_v2()
+            .bucket(&self.name)
+            .prefix(prefix)
+            .set_start_after(after)
+            .set_delimiter(delimiter);
         request.into_paginator().send().try_collect().await.call(format_args!("list s3://{}/{prefix}", self.name))
     }
 }

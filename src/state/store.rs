@@ -81,10 +81,17 @@ impl Store {
 
     /// As `list`, with sizes.
     pub async fn entries(&self, prefix: &str) -> Result<Vec<Entry>> {
+        self.entries_after(prefix, None).await
+    }
+
+    /// Those that sort after a key. S3 does not even list the others.
+    pub async fn entries_after(&self, prefix: &str, key: Option<&str>) -> Result<Vec<Entry>> {
+        let after = key.map(|key| self.path(key));
         let mut entries = match &self.backend {
             Backend::Directory(directory) => directory.list(&self.path(prefix))?,
-            Backend::Bucket(bucket) => Box::pin(bucket.list(&self.path(prefix))).await?,
+            Backend::Bucket(bucket) => Box::pin(bucket.list(&self.path(prefix), after.clone())).await?,
         };
+        entries.retain(|entry| after.as_ref().is_none_or(|after| entry.key > *after));
         entries.sort_by(|a, b| a.key.cmp(&b.key));
         let own = |entry: Entry| Some(Entry { key: entry.key.strip_prefix(&self.prefix)?.to_owned(), ..entry });
         Ok(entries.into_iter().filter_map(own).collect())

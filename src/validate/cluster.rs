@@ -1,20 +1,14 @@
 //! What can be wrong with the cluster as a whole.
 
 use std::net::IpAddr;
-use std::time::Duration;
 
 use serde_json::Value;
 
-use super::machine::pod_is_ready;
-use super::snapshot::{ExpectedMember, Kubernetes, ObservedMachine, Snapshot, Workload};
-use super::verdict::{Check, Failure, GroupStatus, MemberStatus};
-use crate::config::{Health, MemberHealth};
+use super::snapshot::{Kubernetes, ObservedMachine, Snapshot, Workload};
+use super::verdict::{Check, Failure, GroupStatus};
 use crate::model::PodNetworkAccess;
-use crate::objects::{condition, is_ready};
+use crate::objects::condition;
 use crate::pki::near_expiry;
-
-/// Masters report every few seconds. The rest allows for their clocks.
-const REPORT_STALE_AFTER: Duration = Duration::from_mins(1);
 
 /// Counts each group's machines, given the failures of single machines.
 pub fn groups(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<GroupStatus> {
@@ -36,54 +30,6 @@ pub fn groups(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<GroupStat
         }
     }
     statuses
-}
-
-pub fn etcd(snapshot: &Snapshot, failures: &mut Vec<Failure>) -> Vec<MemberStatus> {
-    let status = |member: &ExpectedMember| {
-        let machine = snapshot.machine_of(member);
-        let healthy = machine.is_some_and(|machine| match &snapshot.health {
-            Some(health) => match member_report(snapshot, health, member, machine) {
-                Ok(report) if report.healthy => true,
-                report => {
-                    let cause = report.map_or_else(
-                        |cause| cause,
-                        |report| format!("is down: {}", report.error.as_deref().unwrap_or("it has no quorum")),
-                    );
-                    let problem = format!("etcd member {} of {} {cause}", member.name, member.cluster.name());
-                    failures.push(Failure::of_machine(Check::Etcd, machine, &problem));
-                    false
-                }
-            },
-            // The pod's readiness probe needs quorum, and its failure is the machine's.
-            None => snapshot
-                .kubernetes
-                .as_ref()
-                .is_ok_and(|kubernetes| runs(kubernetes, member.cluster.pod_name(), machine)),
-        });
-        let machine = machine.map(|machine| machine.name.clone());
-        MemberStatus { cluster: member.cluster.name(), member: member.name.clone(), machine, healthy }
-    };
-    snapshot.members.iter().map(status).collect()
-}
-
-/// A member's current report, or what is amiss with it.
-pub fn member_report<'a>(
-    snapshot: &Snapshot,
-    health: &'a [Health],
-    member: &ExpectedMember,
-    machine: &ObservedMachine,
-) -> Result<&'a MemberHealth, String> {
-    let unreported = || "has not reported yet; the machine may be booting, or waiting for its volume".to_owned();
-    let report = health.iter().find(|report| report.instance == machine.name).ok_or_else(unreported)?;
-    if report.time < snapshot.now - REPORT_STALE_AFTER {
-        return Err(format!("has not reported since {:.0}; the machine or its keelson-agent is down", report.time));
-    }
-    report.members.iter().find(|own| own.cluster == member.cluster).ok_or_else(unreported)
-}
-
-fn runs(kubernetes: &Kubernetes, static_pod: &str, machine: &ObservedMachine) -> bool {
-    kubernetes.nodes.get(&machine.name).is_some_and(is_ready)
-        && kubernetes.static_pod(static_pod, &machine.name).is_some_and(pod_is_ready)
 }
 
 pub fn stale_endpoints(snapshot: &Snapshot, kubernetes: &Kubernetes) -> Vec<Failure> {

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Node, Pod};
 use serde_json::Value;
 
-use crate::config::{Health, Status};
+use crate::backup::Head;
+use crate::config::{Health, Restore, Status};
 use crate::model::{EtcdKind, PodNetworkAccess, Role};
 use crate::objects::items;
 
@@ -20,9 +22,26 @@ pub struct Snapshot {
     pub machines: Vec<ObservedMachine>,
     /// `None` on hosts, which publish no health.
     pub health: Option<Vec<Health>>,
+    pub etcd: EtcdFacts,
     pub authority_expires: Timestamp,
     /// Or why the API gave no answer.
     pub kubernetes: Result<Kubernetes, String>,
+}
+
+/// What was not read is left empty.
+#[derive(Default)]
+pub struct EtcdFacts {
+    /// The private zone's addresses.
+    pub names: Option<BTreeMap<String, IpAddr>>,
+    pub backups: Vec<BackupFacts>,
+    pub restore: Option<Restore>,
+}
+
+pub struct BackupFacts {
+    pub cluster: EtcdKind,
+    pub interval: Duration,
+    /// Or why it cannot be read.
+    pub head: Result<Option<Head>, String>,
 }
 
 pub struct ExpectedGroup {
@@ -36,6 +55,8 @@ pub struct ExpectedMember {
     pub cluster: EtcdKind,
     pub name: String,
     pub group: String,
+    /// Its name in the private zone.
+    pub host: String,
 }
 
 pub struct ObservedMachine {
@@ -126,6 +147,12 @@ fn images_of(workload: &Value) -> Vec<String> {
 }
 
 impl Snapshot {
+    /// Of the Masters that run, and report.
+    pub fn current_reports(&self) -> impl Iterator<Item = &Health> {
+        let is_live = |report: &&Health| self.machines.iter().any(|machine| machine.name == report.instance);
+        self.health.iter().flatten().filter(is_live).filter(|report| report.is_current(self.now))
+    }
+
     /// The machine that should run a member: the one that reports on it, else the group's.
     pub fn machine_of(&self, member: &ExpectedMember) -> Option<&ObservedMachine> {
         let Some(health) = &self.health else {

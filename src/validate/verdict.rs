@@ -1,5 +1,6 @@
 //! What validation has found.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::snapshot::ObservedMachine;
@@ -9,7 +10,24 @@ use crate::model::Role;
 pub struct Verdict {
     pub groups: Vec<GroupStatus>,
     pub etcd: Vec<MemberStatus>,
+    pub backups: Vec<BackupStatus>,
     pub failures: Vec<Failure>,
+    /// They do not make the cluster unhealthy.
+    pub warnings: Vec<String>,
+}
+
+/// An etcd cluster's newest backup.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BackupStatus {
+    #[serde(rename = "etcdCluster")]
+    pub cluster: &'static str,
+    pub id: Option<String>,
+    pub time: Option<Timestamp>,
+    pub age_seconds: Option<i64>,
+    /// The latest moment that a restore can bring back.
+    pub saved_until: Option<Timestamp>,
+    pub overdue: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -45,6 +63,8 @@ pub enum Check {
     /// A machine cannot do its role's work.
     Machine,
     Etcd,
+    EtcdSpace,
+    Restore,
     Endpoint,
     /// A pod or a Deployment that the cluster depends on.
     System,
@@ -56,7 +76,7 @@ pub enum Check {
 impl Check {
     /// The others are no danger to a roll, and a roll may be their cure.
     pub fn holds_up_a_roll(self) -> bool {
-        !matches!(self, Self::Addon | Self::ApiService | Self::Certificate)
+        !matches!(self, Self::Addon | Self::ApiService | Self::Certificate | Self::EtcdSpace)
     }
 }
 

@@ -40,6 +40,11 @@ values:
   additionalPolicies: ['{Effect: Allow, Action: a, Resource: b}']
   addons.manifest: ['{apiVersion: v1, kind: Namespace, metadata: {name: a}}', '{apiVersion: v1, kind: Namespace, metadata: {name: b}}']
   content: [b25l, dHdv]
+  backups.backupStore: ["s3://elsewhere/backups"]
+  none.Cluster.spec.etcdClusters.backups.backupStore: ["file:///srv/backups"]
+  backups.interval: [1h]
+  backups.retention: [7d]
+  manager.backupInterval: [1h]
   etcdClusters.version: [3.5.21]
   etcdMembers.instanceGroup:
     - [{name: a, instanceGroup: master}, {name: b, instanceGroup: second}, {name: c, instanceGroup: third}]
@@ -114,7 +119,8 @@ changesNothing:
   - networking.kubenet
   # Mappings in which no field is honoured.
   - ClusterConfiguration.featureGates
-  - etcdClusters.manager
   - spec.authentication
+  # Read by `delete`.
+  - spec.deletionProtection
   # Only makes `--patches` required.
   - patches.directory

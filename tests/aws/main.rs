@@ -3,9 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod backups;
 mod damage;
 mod drift;
 mod machines;
+mod members;
 mod operator;
 mod preview;
 mod pruning;

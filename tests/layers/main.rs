@@ -10,15 +10,15 @@ use imports::{Import, Target};
 const ROWS: [&str; 7] = [
     "diagnostics diff files interrupt layout location objects placeholder quantity record templates ui wait words yaml",
     "model spec",
-    "config pki render",
-    "fleet plan roll validate",
+    "backup config pki render",
+    "fleet plan restore roll validate",
     "aws etcd kube sdk state",
     "node ops",
     "cli",
 ];
-const PURE: &str = "config fleet model pki plan render roll validate";
+const PURE: &str = "backup config fleet model pki plan render restore roll validate";
 /// The modules whose own files form no circle either.
-const ORDERED: &str = "aws config etcd kube ops pki render roll sdk state validate";
+const ORDERED: &str = "aws backup config etcd kube ops pki render roll sdk state validate";
 
 const IO_CRATES: &str = "hyper kube reqwest socket2 tempfile tokio tokio_util walkdir";
 const IO_IN_STD: &str = "env fs io os process thread";

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::support::{Keelson, Moto};
-use crate::{NAME, SAME_AGENT, account, assert_same_answer, built_by_release, change_spec, release, released_case};
+use crate::support::{Keelson, Moto, edited};
+use crate::{
+    NAME, SAME_AGENT, account, assert_same_answer, built_by_release, change_spec, release, released_case,
+    released_sample,
+};
 
 #[test]
 #[ignore = "scripts/test release"]
@@ -28,6 +31,42 @@ fn a_cluster_in_a_folder_is_taken_over_rolled_and_deleted() {
     let today = built_by_release(&moto, "file://state", &released_case("small.yaml"));
     take_over(&moto, &today, |key| today.read(&format!("state/{NAME}/{key}")));
     assert_eq!((account::resources(&moto), today.tree("state")), (empty, [].into()));
+}
+
+#[test]
+#[ignore = "scripts/test release"]
+fn a_default_upgrade_from_1_33_takes_etcd_through_a_late_3_5() {
+    let (moto, spec) = (Moto::start(), released_sample("four-roles.yaml"));
+    let today = built_by_release(&moto, "s3://state", &edited(&spec, "1.34.3", "1.33.4"));
+    today.write("new.yaml", spec);
+    today.sh("replace -f new.yaml").succeeds();
+    today
+        .sh("update cluster --yes")
+        .succeeds()
+        .prints("-    image: registry.k8s.io/etcd:3.5.21-0")
+        .prints("etcd:3.5.27-0");
+    let roll = today.sh("rolling-update cluster --cloudonly --yes -o json").succeeds();
+    let events = roll.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let plans: Vec<String> =
+        events.filter(|event| event["event"] == "plan").map(|it| it["machines"].to_string()).collect();
+    assert_eq!(
+        plans.iter().map(|plan| plan.matches("--feature-gates=InitialCorruptCheck").count()).collect::<Vec<_>>(),
+        [0, 3]
+    );
+    assert_eq!(outdated(&today), BTreeMap::new());
+    today.sh("update cluster --exit-code").succeeds();
+}
+
+#[test]
+#[ignore = "scripts/test release"]
+fn the_releases_default_for_etcd_can_be_kept_by_naming_it() {
+    let moto = Moto::start();
+    let today = built_by_release(&moto, "s3://state", &released_sample("small.yaml"));
+    today.sh(&format!("update cluster {SAME_AGENT}")).succeeds().prints("+    image: registry.k8s.io/etcd:3.6.6-0");
+    today.write("new.yaml", released_case("small.yaml"));
+    today.sh("replace -f new.yaml").succeeds();
+    today.sh("update cluster --yes").succeeds();
+    assert_eq!(outdated(&today), BTreeMap::new());
 }
 
 fn take_over(moto: &Moto, today: &Keelson, stored: impl Fn(&str) -> String) {

@@ -31,8 +31,16 @@ fn release(today: &Keelson) -> Keelson {
 }
 
 /// One of the release's own samples, since today's may have fields that it lacks.
-fn released_case(name: &str) -> String {
+fn released_sample(name: &str) -> String {
     std::fs::read_to_string(release_binary().with_file_name("source/testdata/cases").join(name)).unwrap()
+}
+
+/// The sample with the release's default for etcd spelt out, since today's is a later one.
+fn released_case(name: &str) -> String {
+    match released_sample(name) {
+        spec if spec.contains("- name: main") => edited(&spec, "- name: main", "- name: main\n      version: 3.6.5"),
+        spec => edited(&spec, "  cloudProvider:", "  etcdClusters: [{name: main, version: 3.6.5}]\n  cloudProvider:"),
+    }
 }
 
 /// Today's keelson, after the release has built `spec`.

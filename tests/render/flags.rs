@@ -79,8 +79,8 @@ fn a_flag_is_refused_only_from_the_version_that_dropped_it() {
 #[test]
 fn images_flags_and_probes_follow_the_version() {
     for (version, etcd_tag, scheduler_path) in [
-        ("1.30.3", "3.5.12-0", "/healthz"),
-        ("1.33.4", "3.5.21-0", "/livez"),
+        ("1.30.3", "3.5.27-0", "/healthz"),
+        ("1.33.4", "3.5.27-0", "/livez"),
         ("1.36.0", "3.6.8-0", "/livez"),
         ("1.37.1", "3.6.8-0", "/livez"),
     ] {

@@ -15,6 +15,7 @@ const DIFFERENCES: &[(&str, &str, &str)] = &[
     ("*", "mount /etc/ca-certificates", "the same"),
     ("*", "mount /usr/local/share/ca-certificates", "the same"),
     ("*", "mount /usr/share/ca-certificates", "the same"),
+    ("etcd", "container image", "3.6.6, since a leaving Master relies on metrics that 3.6.5 miscounts"),
     ("etcd", "mount /etc/kubernetes/pki/etcd", "read-only, since etcd writes no certificate"),
     ("kube-apiserver", "--enable-bootstrap-token-auth", "machines get certificates from the issuer or a bundle"),
     ("kube-apiserver", "--endpoint-reconciler-type", "the default, spelt out"),

@@ -26,3 +26,19 @@ fn workers_follow_the_api_servers_in_the_same_roll() {
     built.store("1.33.4", "1.32.3");
     built.update().exits(1).says("cannot downgrade");
 }
+
+#[test]
+fn etcd_takes_a_step_between_an_old_3_5_and_3_6_also_in_a_roll_that_is_cut_off() {
+    let spec = edited(&case_text("four-roles.yaml"), "- name: main", "- name: main\n      version: 3.5.21");
+    let mut built = Built::from(spec);
+    built.store("3.5.21", "3.6.6");
+    let update = built.update().succeeds().says("etcd goes to 3.5.27 on every Master before it goes to 3.6.6");
+    assert!(update.stdout.contains("etcd:3.5.27-0") && !update.stdout.contains("etcd:3.6.6-0"), "{update}");
+
+    built.roll("--instance-group master-a").succeeds();
+    built.keelson.sh("update cluster --exit-code").succeeds().says("etcd goes to 3.5.27");
+    let rest = column(&events(&built.roll("-o json").succeeds(), "terminate"), "group");
+    assert_eq!(rest, ["master-b", "master-c", "master-a", "master-b", "master-c"]);
+    assert_eq!(built.outdated().len(), 0);
+    assert!(!built.keelson.sh("update cluster --exit-code").succeeds().stderr.contains("etcd goes to"));
+}

@@ -79,20 +79,20 @@ fn the_default_version_of_etcd_is_guarded_like_a_pinned_one() {
     let pin = "  etcdClusters: [{name: main, version: 3.5.21}]\n  exposeMetrics";
     let keelson = created("bare-metal.yaml", RACK);
     export(&keelson, &["cp-1"]);
-    assert_refused(&keelson, &[("  exposeMetrics", pin, "etcd cannot go back from 3.6.5 to 3.5.21")]);
+    assert_refused(&keelson, &[("  exposeMetrics", pin, "etcd cannot go back from 3.6.6 to 3.5.21")]);
 
     let moto = Moto::start();
     let keelson = applied(&moto, &case_text("small.yaml"));
     assert_refused(
         &keelson,
         &[
-            ("- name: main", "- name: main\n      version: 3.5.21", "etcd cannot go back from 3.6.5 to 3.5.21"),
+            ("- name: main", "- name: main\n      version: 3.5.21", "etcd cannot go back from 3.6.6 to 3.5.21"),
             ("- name: main", "- name: main\n      image: example.test/etcd:3.5.21-0", "etcd cannot go back"),
         ],
     );
     replace(&keelson, "- name: main", "- name: main\n      version: 3.6.7").succeeds();
     keelson.sh("update cluster --yes").succeeds();
-    keelson.sh("replace -f c.yaml").exits(1).says("etcd cannot go back from 3.6.7 to 3.6.5");
+    keelson.sh("replace -f c.yaml").exits(1).says("etcd cannot go back from 3.6.7 to 3.6.6");
 }
 
 #[test]
@@ -104,6 +104,31 @@ fn updates_without_a_rolling_update_cannot_skip_a_minor_version_of_etcd() {
     keelson.sh("update cluster --yes").succeeds();
     replace(&keelson, "3.4.37", "3.6.5").succeeds();
     keelson.sh("update cluster --yes").exits(1).says("cannot upgrade etcd to 3.6.5").says("runs 3.4.37");
+}
+
+#[test]
+fn hosts_take_a_step_on_the_way_to_etcd_3_6_unless_the_image_is_the_users() {
+    let pinned = |field: &str| {
+        let spec = edited(
+            &case_text("bare-metal.yaml"),
+            "  exposeMetrics",
+            &format!("  etcdClusters: [{{name: main, {field}}}]\n  exposeMetrics"),
+        );
+        let keelson = with_spec(spec).env("KEELSON_CLUSTER", RACK);
+        keelson.sh("create -f c.yaml").succeeds();
+        export(&keelson, &["cp-1", "cp-2"]);
+        keelson
+    };
+    let keelson = pinned("version: 3.5.21");
+    replace(&keelson, "3.5.21", "3.6.6").succeeds();
+    for (host, image) in
+        [("cp-1", "3.5.27"), ("cp-1", "3.5.27"), ("cp-2", "3.5.27"), ("cp-1", "3.6.6"), ("cp-2", "3.6.6")]
+    {
+        let bundle = keelson.sh(&format!("export node {host} --out -")).succeeds().prints(&format!("etcd:{image}-0"));
+        assert_eq!(bundle.stderr.contains("export each again"), image == "3.5.27");
+    }
+    let keelson = pinned("image: example.test/etcd:3.5.21");
+    replace(&keelson, "3.5.21", "3.6.6").exits(1).says("upgrade every Master to an image of 3.5.27 first");
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn a_kubeadm_file_takes_the_name_given_and_keeps_the_stored_hosts() {
 }
 
 #[test]
-fn delete_takes_a_group_out_but_never_a_master() {
+fn delete_takes_a_group_out_but_never_one_with_a_listed_etcd_member() {
     let keelson = four_roles();
     keelson.sh("delete instancegroup api").succeeds();
     keelson.sh("delete instancegroup api").exits(1).says("has no group `api`");
@@ -136,7 +136,7 @@ fn what_would_destroy_a_built_cluster_is_refused() {
             ("  api:", "  podCIDR: 10.0.0.0/16\n  api:", "new.yaml:11: the pod range cannot change"),
             ("  api:", "  serviceClusterIPRange: 10.0.0.0/16\n  api:", "the Service range cannot change"),
             ("  api:", "  kubeAPIServer: {securePort: 8443}\n  api:", "port cannot change from 6443 to 8443"),
-            ("{name: a,", "{name: b,", "the members of etcd cannot change from a to b"),
+            ("{name: a,", "{name: b,", "the etcd member of `master-a` cannot change from a to b"),
             ("{name: a,", "{name: a, volumeSize: 10,", "cannot shrink from 20 to 10 GiB"),
             ("{name: a,", "{name: a, kmsKeyId: alias/etcd,", "a volume keeps its key"),
             ("  subnets:\n", "    - name: events\n  subnets:\n", "from main to main and events"),

@@ -27,7 +27,7 @@ mod managed;
 mod nat;
 mod profile;
 mod role;
-mod route53;
+pub(super) mod route53;
 mod route_table;
 mod scaling_group;
 mod scaling_policy;

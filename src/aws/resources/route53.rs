@@ -13,11 +13,21 @@ pub fn bare(name: &str) -> String {
 
 /// A zone's records, or those of one name.
 pub async fn records(aws: &Clients, zone: &str, name: Option<&str>) -> Result<Vec<ResourceRecordSet>> {
+    records_or_answer(aws, zone, name, &[]).await
+}
+
+/// `answers` are error codes that are not waited out.
+pub async fn records_or_answer(
+    aws: &Clients,
+    zone: &str,
+    name: Option<&str>,
+    answers: &[&str],
+) -> Result<Vec<ResourceRecordSet>> {
     let is_wanted = |other: &str| name.is_none_or(|name| bare(name) == bare(other));
     let first = aws.route53.list_resource_record_sets().hosted_zone_id(zone);
     let (mut request, mut records) = (first.clone().set_start_record_name(name.map(Into::into)), Vec::new());
     loop {
-        let page = repeat!(request)?;
+        let page = send!(request, Repeat, answers)?;
         records.extend(page.resource_record_sets.into_iter().filter(|record| is_wanted(record.name())));
         let Some(next) = page.next_record_name.filter(|next| page.is_truncated && is_wanted(next)) else {
             return Ok(records);

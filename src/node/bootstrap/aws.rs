@@ -8,18 +8,18 @@ use futures::future::try_join_all;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::config::{GroupConfig, MachineConfig, Source, Status};
-use crate::files::{self, File};
+use crate::files;
 use crate::location::Location;
 use crate::node::cloud::{self, Instance};
-use crate::node::credentials;
-use crate::node::etcd::Flags;
+use crate::node::etcd::standstill;
 use crate::node::install::Install;
 use crate::node::programs::Secrets;
 use crate::node::progress::Progress;
 use crate::node::status::Publisher;
-use crate::node::volume::Takeover;
+use crate::node::volume::{Damaged, Takeover};
+use crate::node::{BOOT_TIMEOUT, credentials};
 use crate::state::ClusterState;
-use crate::wait;
+use crate::wait::{self, Wait};
 
 /// One line for each failed run since the boot. systemd starts the bootstrap again after each.
 const FAILURES: &str = "/run/keelson-bootstrap.failures";
@@ -50,6 +50,7 @@ pub async fn instance(config: GroupConfig, store: Location) -> Result<()> {
         Err(error) => {
             let mut fault = secrets.fault_of(error);
             fault.permanent = count_failure(&fault.summary)? >= RUNS_OF_A_PERMANENT_FAILURE;
+            status.damaged_volumes.extend(error.downcast_ref::<Damaged>().filter(|_| fault.permanent).map(|it| it.0));
             status.faults.push(fault);
             _ = timeout(REPORT_PERIOD * 10, publisher.publish(&status)).await;
         }
@@ -70,29 +71,30 @@ async fn install(machine: MachineConfig, state: &ClusterState, instance: &Instan
     install.files.extend(instance.kubelet_flags(install.machine.config.role));
     let packages_then_volumes = async {
         install.packages().await?;
-        take_over_members(&install.machine.config, &install.files, state, instance).await
+        take_over_members(&install.machine.config, state, instance).await
     };
     let (downloads, credentials, ()) = tokio::try_join!(
         Box::pin(install.download()),
         Box::pin(credentials::get(&install, state, &instance.region, false)),
         Box::pin(packages_then_volumes),
     )?;
+    if install.machine.config.certificates.own_etcd && install.running.is_none() {
+        let must_wait = async || standstill::is_needed(state, &install.machine, state.restore().await?.as_ref()).await;
+        if Wait::new("the store's word on etcd", BOOT_TIMEOUT).retry(must_wait).await? {
+            tracing::info!("the kubelet waits until etcd has its data");
+            standstill::declare()?;
+        }
+    }
     install.stage(downloads, credentials, Vec::new())?.switch().await
 }
 
-async fn take_over_members(
-    config: &GroupConfig,
-    files: &[File],
-    state: &ClusterState,
-    instance: &Instance,
-) -> Result<()> {
+async fn take_over_members(config: &GroupConfig, state: &ClusterState, instance: &Instance) -> Result<()> {
     if config.agent.volumes().next().is_none() {
         return Ok(());
     }
     let clients = &cloud::clients(&instance.region).await?;
-    let takeovers = config.agent.volumes().map(async |(cluster, volume)| {
-        let flags = Flags::new(cluster, files)?;
-        Takeover { clients, state, cluster_id: &config.cluster_id, instance, cluster, volume, flags }.run().await
+    let takeovers = config.agent.volumes().map(|(cluster, volume)| {
+        Takeover { clients, state, cluster_id: &config.cluster_id, instance, cluster, volume }.run()
     });
     try_join_all(takeovers).await.map(drop)
 }

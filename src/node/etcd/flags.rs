@@ -2,21 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use url::Url;
 
+use super::data::DataDirs;
 use crate::etcd::Client;
 use crate::files::File;
 use crate::layout::pki;
-use crate::model::EtcdKind;
+use crate::model::{EtcdKind, Version};
 use crate::wait::Wait;
 use crate::{layout, yaml};
 
 /// The member's final flags, after the user's changes and patches.
-pub struct Flags(BTreeMap<String, String>);
+pub struct Flags {
+    values: BTreeMap<String, String>,
+    image: String,
+}
 
 impl Flags {
     pub fn new(cluster: EtcdKind, files: &[File]) -> Result<Self> {
@@ -28,28 +31,36 @@ impl Flags {
         let etcd = etcd.with_context(|| format!("{path} has no container named etcd"))?;
         let words = etcd.items_at("command").iter().chain(etcd.items_at("args")).filter_map(yaml::Node::text);
         let flags = words.filter_map(|word| word.strip_prefix("--")?.split_once('='));
-        Ok(Self(flags.map(|(name, value)| (name.into(), value.into())).collect()))
+        let values = flags.map(|(name, value)| (name.into(), value.into())).collect();
+        Ok(Self { values, image: etcd.text_at("image").unwrap_or_default().into() })
     }
 
-    fn get(&self, name: &str) -> Result<&str> {
-        self.0.get(name).map(String::as_str).with_context(|| format!("etcd's manifest has no --{name}"))
+    pub fn get(&self, name: &str) -> Result<&str> {
+        self.values.get(name).map(String::as_str).with_context(|| format!("etcd's manifest has no --{name}"))
     }
 
     pub fn name(&self) -> Result<&str> {
         self.get("name")
     }
 
-    /// etcd itself tells an old member from a new one by its write-ahead log.
+    pub fn version(&self) -> Result<Version> {
+        Version::of_image(&self.image)
+            .with_context(|| format!("the tag of {} does not tell etcd's version", self.image))
+    }
+
+    pub fn dirs(&self) -> Result<DataDirs> {
+        Ok(DataDirs::new(self.get("data-dir")?.into(), self.get("wal-dir").ok().map(Into::into)))
+    }
+
     pub fn has_data(&self) -> Result<bool> {
-        let log = match self.get("wal-dir") {
-            Ok(folder) => folder.into(),
-            Err(_) => Path::new(self.get("data-dir")?).join("member/wal"),
-        };
-        if !fs::exists(&log)? {
-            return Ok(false);
-        }
-        let entries = fs::read_dir(&log)?.collect::<Result<Vec<_>, _>>()?;
-        Ok(entries.iter().any(|entry| entry.path().extension().is_some_and(|extension| extension == "wal")))
+        self.dirs()?.has_data()
+    }
+
+    /// Another member's value of a flag that holds this one's name in the private zone.
+    pub fn url_of(&self, member: &str, flag: &str) -> Result<String> {
+        let (own, label) = (self.get(flag)?, format!("//{}.", self.name()?));
+        let (scheme, rest) = own.split_once(&label).with_context(|| format!("--{flag} lacks the member's name"))?;
+        Ok(format!("{scheme}//{member}.{rest}"))
     }
 
     /// The other members, each with its peer port as `host:port`.
@@ -100,10 +111,12 @@ mod tests {
         let flags = flags(&[
             "etcd",
             "--name=b",
+            "--advertise-client-urls=https://b.etcd.test:4002",
             "--initial-cluster=a=https://a.etcd.test:2383,b=https://b.etcd.test:2383,c=https://[2001:db8::3]:2383",
             "--listen-client-urls=https://0.0.0.0:4002,https://10.0.0.0:4002",
         ]);
         assert_eq!(flags.client_url().unwrap(), "https://127.0.0.1:4002");
+        assert_eq!(flags.url_of("c", "advertise-client-urls").unwrap(), "https://c.etcd.test:4002");
         assert_eq!(flags.client_ports().unwrap(), [4002].into());
         let peers = [("a", "a.etcd.test:2383"), ("c", "[2001:db8::3]:2383")];
         assert_eq!(flags.peers().unwrap(), peers.map(|(name, address)| (name.to_string(), address.to_string())));

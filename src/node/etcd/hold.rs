@@ -37,7 +37,8 @@ pub async fn end() -> Result<()> {
 pub async fn wait_for_answers(members: &[Client]) -> Result<()> {
     let was_idle = Cell::new(false);
     let look = async || {
-        let calls: u64 = try_join_all(members.iter().map(Client::calls_in_flight)).await?.into_iter().sum();
+        let calls: u64 =
+            try_join_all(members.iter().map(Client::metrics)).await?.iter().map(|it| it.calls_in_flight()).sum();
         let settled = was_idle.replace(calls == 0) && calls == 0;
         Ok(if settled { Seen::Ready(()) } else { Seen::Pending(format!("{calls} are in flight")) })
     };

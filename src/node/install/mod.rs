@@ -31,12 +31,12 @@ use self::switch::Switch;
 use super::programs::Secrets;
 use super::progress::Progress;
 use super::{machine, system};
-use crate::config::{GroupConfig, MachineConfig, Stage};
+use crate::config::{GroupConfig, MachineConfig, Program, Stage};
 use crate::files::File;
 use crate::layout::{self, paths};
 use crate::wait::Wait;
 
-const ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
+pub const ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
 const LOCK: &str = "/run/keelson-bootstrap.lock";
 /// Longer than any switch.
 const LONGEST_RUN: Duration = Duration::from_hours(1);
@@ -127,6 +127,13 @@ impl Drop for Install<'_> {
             tracing::warn!("{error:#}");
         }
     }
+}
+
+/// Installs a program that is no part of a configuration.
+pub async fn fetch(program: &Program) -> Result<()> {
+    let paths = download::stage(&download::client()?, program).await?;
+    paths.iter().try_for_each(|path| Side::New.put_in_place(path))?;
+    disk::sweep(paths.iter().map(String::as_str))
 }
 
 /// What the machine runs once a switch that was cut off has been taken back.

@@ -15,9 +15,11 @@ use super::switch::Switch;
 use super::verify::OwnNode;
 use super::{Install, go_back, units};
 use crate::config::{Change, MachineConfig, Service, Source, Stage, StaticPod};
+use crate::etcd::AlarmKind;
 use crate::files::{self, File};
 use crate::layout::{self, paths};
-use crate::node::etcd::Flags;
+use crate::model::EtcdKind;
+use crate::node::etcd::{Flags, LocalMember};
 use crate::node::programs::{Programs, Secrets};
 use crate::node::system::systemctl;
 use crate::words::counted;
@@ -68,6 +70,11 @@ fn own_program() -> Result<Option<File>> {
     }
     let content = fs::read(OWN_PROGRAM).context("cannot read the running program")?;
     Ok(Some(File { path: layout::AGENT_BINARY.into(), content, mode: 0o755 }))
+}
+
+async fn is_etcd_full(machine: &MachineConfig) -> bool {
+    let alarms = async { LocalMember::new(machine, EtcdKind::Main)?.client.alarms().await };
+    alarms.await.is_ok_and(|alarms| alarms.iter().any(|alarm| alarm.kind == AlarmKind::NoSpace))
 }
 
 impl Staged<'_> {
@@ -191,8 +198,14 @@ impl Staged<'_> {
                 etcd_versions.insert(pod.name, version);
             }
         }
+        let mut failing: BTreeSet<Service> = join_all(checks).await.into_iter().flatten().collect();
+        if is_etcd_full(old).await {
+            // They cannot start without writing, and this change may be the one that makes room.
+            let pods = programs.pods.iter().filter(|pod| pod.etcd_cluster().is_none());
+            failing.extend(pods.map(|pod| Service::Pod(pod.name.clone())));
+        }
         Ok(Journal {
-            failing: join_all(checks).await.into_iter().flatten().collect(),
+            failing,
             node_was_ready: restarts.contains(&Service::Kubelet) && OwnNode(&old.node.name).is_ready().await,
             paths: self.paths.clone(),
             kernel: Settings::default(),

@@ -1,5 +1,6 @@
-//! Changes in place. An order is believed only as it stands in the store, where no machine can write one.
+//! Changes in place, and to etcd. An order is believed only as it stands in the store, where no machine can write one.
 
+mod etcd;
 mod listen;
 mod update;
 
@@ -7,6 +8,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+pub use etcd::follow as follow_for_etcd;
 pub use listen::run as listen;
 pub use update::run as update;
 

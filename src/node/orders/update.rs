@@ -86,7 +86,7 @@ async fn await_permit(order: &Order, state: &ClusterState, instance: &str) -> Re
     let look = async || {
         Ok(match state.order(instance).await {
             Ok(Some((now, written))) if now.id == order.id && is_younger_than(Order::LIFETIME, written) => {
-                let is_permitted = now.may_switch && is_younger_than(Order::PERMIT_LIFETIME, written);
+                let is_permitted = now.may_switch && Order::permits(written);
                 if is_permitted { Seen::Ready(true) } else { Seen::Pending("it has given none".into()) }
             }
             Ok(_) => Seen::Ready(false),

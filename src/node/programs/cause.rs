@@ -7,7 +7,7 @@ use serde_json::Value;
 
 /// How Go's flag parsers, klog, zap and the runtime say why a program ends. Usage or a stack may follow.
 static FATAL: LazyLock<Regex> = LazyLock::new(|| {
-    let marks = r#"^Error: |^panic: |^F\d{4} |"command failed"|"level":"(fatal|panic)"|^flag provided but|^invalid .*for -|^invalid value"#;
+    let marks = r#"^Error: |^panic: |^fatal error: |^F\d{4} |"command failed"|"level":"(fatal|panic)"|^flag provided but|^invalid .*for -|^invalid value"#;
     Regex::new(marks).expect("the pattern is valid")
 });
 

@@ -140,6 +140,12 @@ pub async fn last_words(unit: &str) -> Option<String> {
     Cause::find(&logs::of_unit(unit).await).map(|cause| cause.text)
 }
 
+/// Why a program has ended, from its output.
+pub fn cause_in(output: &str) -> String {
+    let lines: Vec<String> = output.lines().filter(|line| !line.trim().is_empty()).map(String::from).collect();
+    Cause::find(&lines).map_or_else(|| "it gives no cause".into(), |cause| cause.text)
+}
+
 impl Secrets {
     /// The fault behind `error`, or else the error as keelson's own.
     pub fn fault_of(&self, error: &anyhow::Error) -> Fault {

@@ -2,47 +2,36 @@
 
 use anyhow::{Result, bail};
 
-/// An EBS volume that carries the member's tags.
-#[derive(Clone, Debug)]
-pub struct Candidate {
-    pub id: String,
-    pub zone: String,
-    pub state: String,
-    pub attachment: Option<Attachment>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Attachment {
-    pub instance: String,
-    pub device: String,
-    pub leaving: bool,
-}
+use crate::fleet::MemberVolume;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Claim {
-    Attach { id: String },
-    Held { id: String, device: String },
+    Attach,
+    Held { device: String },
     Wait(String),
 }
 
 /// A volume is never taken from another machine: that one may still be writing to it.
-pub fn claim(candidates: &[Candidate], instance: &str, zone: &str) -> Result<Claim> {
+pub fn claim(candidates: &[MemberVolume], instance: &str, zone: &str) -> Result<Claim> {
     let volume = match candidates {
-        [] => return Ok(Claim::Wait("no volume has its tags; `keelson update cluster --yes` makes one".into())),
+        [] => {
+            let fix = "run `keelson rolling-update cluster --yes` or, if etcd has no quorum, `keelson restore cluster`";
+            return Ok(Claim::Wait(format!("it is lost; {fix}")));
+        }
         [volume] => volume,
         several => {
             let ids: Vec<&str> = several.iter().map(|volume| volume.id.as_str()).collect();
             bail!("{} all carry the member's tags; leave them only on the one with its data", ids.join(" and "));
         }
     };
-    let id = volume.id.clone();
+    let id = &volume.id;
     if volume.zone != zone {
         bail!("{id} is in {} and this machine in {zone}; put the group back in the volume's zone", volume.zone);
     }
     Ok(match &volume.attachment {
-        Some(held) if held.instance == instance && !held.leaving => Claim::Held { id, device: held.device.clone() },
+        Some(held) if volume.is_held_by(instance) => Claim::Held { device: held.device.clone() },
         Some(held) => Claim::Wait(format!("{id} is still attached to {}", held.instance)),
-        None if volume.state == "available" => Claim::Attach { id },
+        None if volume.state == "available" => Claim::Attach,
         None => Claim::Wait(format!("{id} is {}", volume.state)),
     })
 }
@@ -66,50 +55,39 @@ pub fn contents(status: Option<i32>, printed: &str) -> Result<Contents> {
     })
 }
 
-/// `has_run` says whether the member has ever written data, by the marker in the store.
-pub fn must_format(contents: &Contents, has_run: bool) -> Result<bool> {
+/// A volume that had data and looks blank has lost its superblock, and may hold the only copy.
+pub fn must_format(contents: &Contents, had_data: bool) -> Result<bool> {
     match contents {
-        Contents::Blank => check_data(false, has_run).map(|()| true),
+        Contents::Blank if had_data => bail!("its file system is gone"),
+        Contents::Blank => Ok(true),
         Contents::Ext4 => Ok(false),
         Contents::Other(kind) => bail!("the volume holds {kind} data and not ext4, so keelson leaves it as it is"),
     }
 }
 
-/// An empty member under an old name has forgotten its votes, and several of them would found an empty cluster.
-pub fn check_data(has_data: bool, has_run: bool) -> Result<()> {
-    if has_run && !has_data {
-        bail!(
-            "the member has run before, but the volume holds no etcd data; keelson does not start an empty member in \
-             its place (see \"Lost etcd data\" in docs/machines.md)"
-        );
-    }
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fleet::Attachment;
 
-    fn volume(state: &str, holder: Option<(&str, bool)>) -> Candidate {
+    fn volume(state: &str, holder: Option<(&str, bool)>) -> MemberVolume {
         let attachment = holder.map(|(instance, leaving)| Attachment {
             instance: instance.into(),
             device: "/dev/xvdu".into(),
             leaving,
         });
-        Candidate { id: "vol-1".into(), zone: "a".into(), state: state.into(), attachment }
+        let (id, cluster, member, zone) = ("vol-1".into(), "main".into(), "a".into(), "a".into());
+        MemberVolume { id, cluster, member, zone, state: state.into(), created: Default::default(), attachment }
     }
 
     #[test]
     fn a_volume_is_attached_only_when_it_is_available() {
         let decide = |state, holder| claim(&[volume(state, holder)], "i-new", "a").unwrap();
-        assert_eq!(decide("available", None), Claim::Attach { id: "vol-1".into() });
+        assert_eq!(decide("available", None), Claim::Attach);
         assert_eq!(decide("creating", None), Claim::Wait("vol-1 is creating".into()));
         assert_eq!(decide("in-use", Some(("i-old", false))), Claim::Wait("vol-1 is still attached to i-old".into()));
         assert!(matches!(decide("in-use", Some(("i-new", true))), Claim::Wait(_)));
-        assert_eq!(
-            decide("in-use", Some(("i-new", false))),
-            Claim::Held { id: "vol-1".into(), device: "/dev/xvdu".into() }
-        );
+        assert_eq!(decide("in-use", Some(("i-new", false))), Claim::Held { device: "/dev/xvdu".into() });
         assert!(matches!(claim(&[], "i-new", "a").unwrap(), Claim::Wait(_)));
     }
 
@@ -118,7 +96,7 @@ mod tests {
         let free = volume("available", None);
         let error = claim(std::slice::from_ref(&free), "i-new", "b").unwrap_err();
         assert!(error.to_string().starts_with("vol-1 is in a and this machine in b"), "{error}");
-        let error = claim(&[free.clone(), Candidate { id: "vol-2".into(), ..free }], "i-new", "a").unwrap_err();
+        let error = claim(&[free.clone(), MemberVolume { id: "vol-2".into(), ..free }], "i-new", "a").unwrap_err();
         assert!(error.to_string().starts_with("vol-1 and vol-2"), "{error}");
     }
 
@@ -133,18 +111,12 @@ mod tests {
     }
 
     #[test]
-    fn only_a_blank_volume_of_a_new_member_is_formatted() {
+    fn only_a_blank_volume_that_never_had_data_is_formatted() {
         assert!(must_format(&Contents::Blank, false).unwrap());
         assert!(must_format(&Contents::Blank, true).is_err());
-        for has_run in [false, true] {
-            assert!(!must_format(&Contents::Ext4, has_run).unwrap());
-            assert!(must_format(&Contents::Other("xfs".into()), has_run).is_err());
+        for had_data in [false, true] {
+            assert!(!must_format(&Contents::Ext4, had_data).unwrap());
+            assert!(must_format(&Contents::Other("xfs".into()), had_data).is_err());
         }
-    }
-
-    #[test]
-    fn a_member_that_has_run_needs_its_data() {
-        assert!(check_data(false, true).is_err());
-        assert!(check_data(true, true).and(check_data(true, false)).and(check_data(false, false)).is_ok());
     }
 }

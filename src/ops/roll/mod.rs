@@ -2,6 +2,7 @@
 
 mod bootable;
 mod drive;
+mod members;
 mod observe;
 mod orders;
 mod perform;

@@ -9,10 +9,11 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1 as k8s;
 
 use super::request::Roll;
-use crate::aws::fleet;
-use crate::config::{Order, Status};
-use crate::fleet::{Fleet, TargetState};
+use crate::aws::{fleet, members};
+use crate::config::{Health, MemberOrder, Order, Status};
+use crate::fleet::{Fleet, MemberVolume, TargetState};
 use crate::kube::{self, nodes};
+use crate::model::EtcdKind;
 use crate::objects;
 use crate::ops::Observer;
 use crate::roll::world::{Api, Node, World};
@@ -26,6 +27,8 @@ pub struct Observation {
     /// By instance, as `statuses`.
     pub orders: BTreeMap<String, Order>,
     pub statuses: BTreeMap<String, Status>,
+    pub member_order: Option<MemberOrder>,
+    pub volumes: Option<Vec<MemberVolume>>,
 }
 
 pub async fn observe(
@@ -43,12 +46,21 @@ pub async fn observe(
     };
     let kubernetes = async {
         Ok(match observer {
-            Some(observer) => Some((observer, observer.kubernetes().await)),
+            Some(observer) => {
+                let (kubernetes, names) = tokio::join!(observer.kubernetes(), observer.names(roll.clients, roll.state));
+                Some((observer, kubernetes, names?))
+            }
             None => None,
         })
     };
-    let ((fleet, targets, launch_failures), health, orders, statuses, kubernetes) =
-        tokio::try_join!(aws, roll.state.health(), roll.state.orders(), statuses.read(roll.state), kubernetes)?;
+    let state = roll.state;
+    let ((fleet, targets, launch_failures), health, orders, member_order, statuses, kubernetes) =
+        tokio::try_join!(aws, state.health(), state.orders(), state.member_order(), statuses.read(state), kubernetes)?;
+    let member_order = member_order.map(|(order, _)| order);
+    let volumes = match health.is_empty() || members_work(roll, &fleet, &health) {
+        true => None,
+        false => Some(members::volumes(roll.clients, roll.cluster_id).await?),
+    };
     let mut readings = Readings {
         cluster: roll.cluster,
         now: Timestamp::now(),
@@ -57,16 +69,20 @@ pub async fn observe(
         health: &health,
         orders: &orders,
         statuses: &statuses,
+        member_order: member_order.as_ref(),
+        volumes: volumes.as_deref(),
         targets,
         launch_failures,
         api: Api::Ignored,
         nodes: BTreeMap::new(),
         failures: Vec::new(),
     };
-    if let Some((observer, kubernetes)) = kubernetes {
-        let snapshot =
+    if let Some((observer, kubernetes, names)) = kubernetes {
+        let mut snapshot =
             observer.on_aws(roll.cluster, &fleet, &readings.launch_failures, (health.clone(), &statuses), kubernetes);
+        snapshot.etcd.names = names;
         let nodes = match &snapshot.kubernetes {
+            _ if validate::is_full(&snapshot, EtcdKind::Main) => Err(validate::fullness(EtcdKind::Main)),
             Ok(kubernetes) => {
                 read_nodes(&observer.client, &kubernetes.nodes).await.map_err(|error| format!("{error:#}"))
             }
@@ -81,7 +97,15 @@ pub async fn observe(
         }
     }
     let world = readings.into_world();
-    Ok(Observation { world, fleet, orders, statuses })
+    Ok(Observation { world, fleet, orders, statuses, member_order, volumes })
+}
+
+fn members_work(roll: &Roll<'_>, fleet: &Fleet, health: &[Health]) -> bool {
+    let current = || health.iter().filter(|report| fleet.live().any(|instance| instance.id == report.instance));
+    roll.cluster.etcd.members().all(|(cluster, member)| {
+        let own = current().find(|report| report.group == member.group);
+        own.and_then(|report| report.member(cluster)).is_some_and(|member| member.healthy)
+    })
 }
 
 async fn read_targets(roll: &Roll<'_>, fleet: &Fleet) -> Result<HashMap<String, HashMap<String, TargetState>>> {

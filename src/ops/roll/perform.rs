@@ -83,7 +83,7 @@ impl<'a> Performer<'a> {
                 self.kube()?.delete_node(id).await?;
                 // An API server serves on for a while, and may need its machine's pod network for that.
                 if !seen.fleet.instance(id).is_some_and(|instance| instance.role.serves_api()) {
-                    self.kube()?.delete_daemons_on(id).await?;
+                    self.kube()?.delete_pods_on(id, kube::nodes::is_daemon).await?;
                 }
                 self.progress.event(Kind::DeleteNode, id, "node deleted");
             }
@@ -102,6 +102,12 @@ impl<'a> Performer<'a> {
                     self.progress.event(Kind::Restore, id, "taint and cordon removed");
                 }
             }
+            Action::BackUp => self.back_up().await,
+            Action::OrderMember { machine, task } => self.order_member(machine, task).await?,
+            Action::RenewMemberOrder => self.renew_member_order(seen).await?,
+            Action::CloseMemberOrder => self.close_member_order(seen).await?,
+            Action::RenewVolumes(group) => self.renew_volumes(group, seen).await?,
+            Action::RemoveGroup(group) => self.remove_group(group).await?,
             Action::ReleaseWorkers => Box::pin(self.release_workers()).await?,
             Action::Warn(message) => self.progress.warn(message),
         }

@@ -39,6 +39,12 @@ pub enum Kind {
     ChangeReverted,
     Restore,
     ReleaseWorkers,
+    Backup,
+    Volume,
+    MemberOrdered,
+    MemberJoined,
+    MemberRemoved,
+    GroupRemoved,
     Wait,
     Warning,
     Done,
@@ -98,6 +104,8 @@ pub struct Progress<'a> {
     /// The machines that the roll has begun on, in that order.
     begun: Vec<String>,
     switched: BTreeSet<String>,
+    /// The machines that get no successor.
+    departing: BTreeSet<String>,
     planned: usize,
     summary: Summary,
 }
@@ -106,15 +114,38 @@ pub struct Progress<'a> {
 pub struct Summary {
     pub replaced: usize,
     pub changed: usize,
+    joined: usize,
+    retired: usize,
     start: Instant,
+}
+
+impl Summary {
+    pub fn is_idle(&self) -> bool {
+        self.replaced + self.changed + self.joined + self.retired == 0
+    }
+}
+
+impl std::ops::AddAssign for Summary {
+    fn add_assign(&mut self, later: Self) {
+        self.replaced += later.replaced;
+        self.changed += later.changed;
+        self.joined += later.joined;
+        self.retired += later.retired;
+    }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.joined > 0 {
+            write!(f, "{} joined etcd. ", counted(self.joined, "Master"))?;
+        }
+        if self.retired > 0 {
+            write!(f, "Removed {}. ", counted(self.retired, "Master"))?;
+        }
         if self.changed > 0 {
             write!(f, "Changed {} in place. ", counted(self.changed, "machine"))?;
         }
-        if self.replaced > 0 || self.changed == 0 {
+        if self.replaced > 0 || self.is_idle() {
             write!(f, "Replaced {}. ", counted(self.replaced, "machine"))?;
         }
         write!(f, "It took {}.", humantime::format_duration(Duration::from_secs(self.start.elapsed().as_secs())))
@@ -131,9 +162,9 @@ struct Tally {
 
 impl<'a> Progress<'a> {
     pub fn new(ui: &'a Ui, output: Output, planned: usize) -> Self {
-        let (groups, group_of, waits, last_warning, begun, switched) = Default::default();
-        let summary = Summary { replaced: 0, changed: 0, start: Instant::now() };
-        Self { ui, output, groups, group_of, waits, last_warning, begun, switched, planned, summary }
+        let (groups, group_of, waits, last_warning, begun, switched, departing) = Default::default();
+        let summary = Summary { replaced: 0, changed: 0, joined: 0, retired: 0, start: Instant::now() };
+        Self { ui, output, groups, group_of, waits, last_warning, begun, switched, departing, planned, summary }
     }
 
     pub fn summary(&self) -> Summary {
@@ -158,6 +189,7 @@ impl<'a> Progress<'a> {
             self.group_of.extend(group.machines.iter().map(|machine| (machine.id.clone(), group.name.clone())));
             let outdated: Vec<String> =
                 group.live().filter(|machine| machine.outdated).map(|machine| machine.id.clone()).collect();
+            self.departing.extend(outdated.iter().filter(|_| group.departing).cloned());
             let tally = self.groups.entry(group.name.clone()).or_default();
             tally.left = outdated.len();
             tally.chosen.extend(outdated);
@@ -171,7 +203,10 @@ impl<'a> Progress<'a> {
     }
 
     pub fn event(&mut self, kind: Kind, instance: &str, message: &str) {
-        self.summary.replaced += usize::from(kind == Kind::Terminate);
+        let ended =
+            if self.departing.contains(instance) { &mut self.summary.retired } else { &mut self.summary.replaced };
+        *ended += usize::from(kind == Kind::Terminate);
+        self.summary.joined += usize::from(kind == Kind::MemberJoined);
         self.summary.changed += usize::from(kind == Kind::Changed);
         let begins = matches!(kind, Kind::Surge | Kind::Begin | Kind::ChangeOrdered);
         if begins && !self.begun.iter().any(|id| id == instance) {

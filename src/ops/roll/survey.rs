@@ -7,11 +7,12 @@ use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
 use crate::aws::clients::Clients;
-use crate::aws::fleet;
+use crate::aws::{fleet, members};
 use crate::config::GroupConfig;
 use crate::fleet::Fleet;
 use crate::model::{Cluster, Role};
-use crate::roll::{Plan, Selection, Survey};
+use crate::ops::built;
+use crate::roll::{Plan, Selection, Survey, Volumes};
 use crate::state::ClusterState;
 
 const READS_AT_ONCE: usize = 16;
@@ -36,7 +37,18 @@ pub async fn plan(
     let (survey, health) = tokio::try_join!(survey(clients, state, cluster_id), state.health())?;
     super::bootable::check(state, cluster_id, &survey.fleet, |name| groups.iter().any(|it| it.name == name)).await?;
     let held = workers_held(state, cluster, &survey.fleet).await?;
-    Ok(Plan::new(cluster, &groups, selection, &survey, &health, held))
+    let mut plan = Plan::new(cluster, &groups, selection, &survey, &health, held);
+    if groups.iter().any(|group| group.role == Role::Master) && built::etcd_is_held(state, &survey.fleet).await? {
+        plan.scope.etcd_held = true;
+        plan.warnings.push("etcd takes a step on its way to 3.6, and then the Masters are updated again".into());
+    }
+    if !health.is_empty() {
+        let found = members::volumes(clients, cluster_id).await?;
+        let volumes = Volumes { cluster, fleet: &survey.fleet, statuses: &survey.statuses, found: &found };
+        let lost = groups.iter().filter(|group| volumes.are_lost(&group.name));
+        plan.members.extend(lost.map(|group| format!("{}: gets a new volume, and joins etcd anew", group.name)));
+    }
+    Ok(plan)
 }
 
 /// Whether add-ons or any worker template still wait for the control plane's upgrade.

@@ -13,9 +13,9 @@ use crate::aws::apply::{Applier, Pass};
 use crate::aws::{describe_balancer, instances};
 use crate::layout::keys;
 use crate::ops::roll;
-use crate::plan::Kind;
 use crate::plan::names::{INTERNAL_API, PUBLIC_API};
 use crate::plan::resource::LoadBalancer;
+use crate::plan::{self, Kind};
 use crate::record::Record;
 use crate::state::{Applied, Fingerprint, Keys, Ledger, StoredSpec};
 use crate::ui::Ui;
@@ -129,7 +129,19 @@ impl Update<'_> {
                 _ => self.state.ensure_authorities().await.map(drop),
             }
         };
-        futures::try_join!(authorities, try_join_all(agents), try_join_all(configs)).map(drop)
+        futures::try_join!(authorities, try_join_all(agents), try_join_all(configs), self.mark_joining()).map(drop)
+    }
+
+    /// Before their machines can boot, and before the record of what was applied counts them as built.
+    async fn mark_joining(&self) -> Result<()> {
+        let joining = match &self.situation.store.applied {
+            Some(built) => plan::joining(built, &self.cluster).collect_vec(),
+            None => {
+                let marked = self.state.marked_members().await?;
+                self.cluster.etcd.members().filter(|(kind, _)| !marked[kind].is_empty()).collect()
+            }
+        };
+        try_join_all(joining.iter().map(|(kind, member)| self.state.mark_joining(*kind, &member.name))).await.map(drop)
     }
 
     /// Before the launch templates change, so that a roll never works from an older spec than they do.

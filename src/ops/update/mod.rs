@@ -4,10 +4,10 @@ mod agent;
 mod binary;
 mod execute;
 mod handover;
+mod partial;
 mod prepare;
 mod prune;
 mod records;
-mod release;
 
-pub use prepare::prepare;
-pub use release::release_workers;
+pub use partial::{make_volumes, release_etcd, release_workers, remove_master_group};
+pub use prepare::{Update, prepare, prepare_spec};

@@ -58,22 +58,24 @@ pub(super) fn aws_of(cluster: &Cluster) -> Result<&Aws> {
 
 /// Plans the stored spec. Changes nothing.
 pub async fn prepare<'a>(state: &'a ClusterState, agent_binaries: &[PathBuf]) -> Result<Update<'a>> {
-    let spec = state.spec().await?;
+    prepare_spec(state, state.spec().await?, agent_binaries).await
+}
+
+pub async fn prepare_spec<'a>(
+    state: &'a ClusterState,
+    spec: StoredSpec,
+    agent_binaries: &[PathBuf],
+) -> Result<Update<'a>> {
     let cluster = stored::validated(state, &spec)?;
     let (aws, records) = futures::try_join!(Clients::new(&aws_of(&cluster)?.region), Records::read(state, &spec.id))?;
     Box::pin(observe_and_plan(&aws, state, spec, cluster, records, Sources::Fresh { agent_binaries })).await
 }
 
-/// Plans the applied spec again, with the images and agents that it was applied with. `None` if workers and add-ons
-/// follow it already.
-pub(super) async fn prepare_release<'a>(aws: &Clients, state: &'a ClusterState) -> Result<Option<Update<'a>>> {
-    let (Some(applied), Some(live)) = futures::try_join!(state.applied(), state.live())? else { return Ok(None) };
-    if built::as_applied(state, &applied).is_some_and(|built| built.versions.kubernetes == live.version) {
-        return Ok(None);
-    }
-    let (spec, cluster) = (applied.spec.clone(), stored::validated(state, &applied.spec)?);
-    let records = Records::read(state, &spec.id).await?;
-    Box::pin(observe_and_plan(aws, state, spec, cluster, records, Sources::AsApplied)).await.map(Some)
+/// Plans the applied spec again, with the images and agents that it was applied with.
+pub(super) async fn prepare_as_applied<'a>(aws: &Clients, state: &'a ClusterState) -> Result<Update<'a>> {
+    let spec = state.applied().await?.context("no spec has been applied")?.spec;
+    let (cluster, records) = (stored::validated(state, &spec)?, Records::read(state, &spec.id).await?);
+    Box::pin(observe_and_plan(aws, state, spec, cluster, records, Sources::AsApplied)).await
 }
 
 async fn observe_and_plan<'a>(
@@ -109,11 +111,15 @@ async fn observe_and_plan<'a>(
     if let (Keys::Unmade, Some(machine)) = (&records.keys, inventory.machines.first()) {
         return Err(state.lost_keys(&format!("instance {}", machine.id)));
     }
-    built::check_instances(state, &inventory.machines, previous.as_ref(), &cluster).await?;
+    let configs_of = |cluster| plan::configs(cluster, aws_spec, &identity.id, &images, &inventory);
+    let configs = configs_of(&cluster)?;
+    let hashes: Vec<_> = configs.iter().map(|config| config.hash()).collect();
+    let installed = built::check_instances(state, &inventory.machines, previous.as_ref(), &cluster, &hashes).await?;
+    let step = plan::etcd_step(&installed, &cluster);
+    let configs = step.as_ref().map_or(Ok(configs), |(step, _)| configs_of(step))?;
 
     let architectures = images.values().map(|image| image.architecture.as_str()).collect();
     let agents = records.choose_agents(state, &architectures, &sources).await?;
-    let configs = plan::configs(&cluster, aws_spec, &identity.id, &images, &inventory)?;
     let hashed: Vec<_> = configs.iter().map(|config| (config, config.hash())).collect();
     records.check(state, hashed.iter().map(|(config, hash)| keys::config(&config.role.slug(), hash)).collect()).await?;
     let outgoing = outgoing_configs(state, &hashed, &inventory, &records.config_hashes).await?;
@@ -128,11 +134,13 @@ async fn observe_and_plan<'a>(
         agent_hashes: records.agent_hashes.clone(),
         config_hashes: records.config_hashes.clone(),
         outgoing,
+        member_groups: records.contents.member_groups(),
         reporting: records.contents.reporting_instances(),
     };
     let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
     let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
     plan.warnings.extend(agents.incompatibility.iter().map(|reason| format!("--yes will be refused: {reason}")));
+    plan.warnings.extend(step.map(|(_, words)| format!("{words}, so one roll updates them twice")));
     records.note_damage(&mut plan, &situation.inventory);
     Ok(Update { plan, aws: aws.clone(), state, spec, cluster, built, records, situation, agents })
 }

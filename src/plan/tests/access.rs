@@ -101,3 +101,13 @@ fn only_ec2_may_assume_a_role() {
     let ec2 = serde_json::json!({"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": "ec2.amazonaws.com"}});
     assert_eq!(*trust, serde_json::json!([ec2]));
 }
+
+#[test]
+fn masters_may_use_their_own_folder_of_another_bucket_for_backups() {
+    let plan = fresh(&edited(FOUR_ROLES, "- name: main", "- name: main\n      backups: {backupStore: s3://vault/k8s}"));
+    let mut statements = statements(&plan, "master");
+    statements.retain(|statement| statement.to_string().contains("vault"));
+    let resources: Vec<_> = statements.iter().map(|statement| &statement["Resource"]).collect();
+    assert_eq!(resources, [&format!("arn:aws:s3:::vault/k8s/{ID}/*"), "arn:aws:s3:::vault"]);
+    assert_eq!(statements[1]["Condition"]["StringLike"]["s3:prefix"], format!("k8s/{ID}/*"));
+}

@@ -49,6 +49,7 @@ pub fn situation(cluster: &Cluster, inventory: Inventory) -> Situation {
         config_hashes: BTreeSet::new(),
         outgoing: BTreeMap::new(),
         reporting: Default::default(),
+        member_groups: Default::default(),
     };
     let identity = Identity { name: cluster.name.clone(), id: ID.into() };
     let agents = [("x86_64".into(), "a".repeat(64))].into();

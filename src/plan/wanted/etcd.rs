@@ -2,8 +2,13 @@
 
 use super::Builder;
 use crate::layout::tags;
+use crate::model::{EtcdKind, EtcdMember};
 use crate::plan::Tags;
 use crate::plan::resource::Volume;
+
+pub fn volume_name(kind: EtcdKind, member: &EtcdMember) -> String {
+    format!("{}.etcd-{kind}", member.name)
+}
 
 impl Builder<'_> {
     pub(super) fn etcd(&mut self) {
@@ -19,7 +24,7 @@ impl Builder<'_> {
                     (tags::ETCD_MEMBER.into(), member.name.clone()),
                 ]);
                 let volume = Volume { zone: subnet.zone.clone(), disk: volume.into(), attached: false };
-                self.add_tagged(&format!("{}.etcd-{kind}", member.name), volume.into(), tags);
+                self.add_tagged(&volume_name(etcd.kind, member), volume.into(), tags);
             }
         }
     }

@@ -11,6 +11,7 @@ mod roles;
 use std::collections::BTreeMap;
 
 pub use api::HEALTHY_WITHIN;
+pub use etcd::volume_name;
 pub use machines::launch_settings;
 
 use super::names::{self, Identity};

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::Inputs;
 use crate::layout::{keys, tags};
+use crate::location::Location;
 use crate::model::{NetworkPlugin, Role};
 use crate::plan::names::partition;
 
@@ -13,6 +14,7 @@ pub fn statements(inputs: &Inputs, role: Role, zone_id: &str) -> Vec<Value> {
     let cluster = inputs.cluster;
     policy.store(role);
     if role == Role::Master {
+        policy.backup_stores();
         policy.master_agent(zone_id);
         if cluster.network.plugin == NetworkPlugin::Kubenet {
             policy.pod_routes();
@@ -82,7 +84,7 @@ impl Policy<'_> {
         readable.push(all_in(keys::ORDERS));
         self.allow("s3", "PutObject", &objects(&[keys::status("${aws:userid}")]), None);
         if role == Role::Master {
-            let writable = [keys::ETCD_MEMBERS, keys::HEALTH].map(all_in);
+            let writable = [keys::BACKUPS, keys::ETCD_MEMBERS, keys::HEALTH].map(all_in);
             readable.extend([keys::LIVE, "pki/*"].map(String::from).into_iter().chain(writable.clone()));
             self.allow("s3", "DeleteObject PutObject", &objects(&writable), None);
             // Without the right to list, S3 reports a missing key as forbidden.
@@ -91,6 +93,17 @@ impl Policy<'_> {
             self.allow("s3", "ListBucket", &[format!("arn:{partition}:s3:::{bucket}")], Some(within));
         }
         self.allow("s3", "GetObject", &objects(&readable), None);
+    }
+
+    /// Also while backups are off, since a restore reads there.
+    fn backup_stores(&mut self) {
+        let (Inputs { cluster, identity, .. }, partition) = (self.inputs, self.partition);
+        for store in cluster.etcd.clusters().iter().filter_map(|etcd| etcd.backups.store.as_ref()).dedup() {
+            let Location::S3 { bucket, prefix } = store.join(&identity.id) else { continue };
+            let (bucket, own) = (format!("arn:{partition}:s3:::{bucket}"), format!("{prefix}*"));
+            self.allow("s3", "DeleteObject GetObject PutObject", &[format!("{bucket}/{own}")], None);
+            self.allow("s3", "ListBucket", &[bucket], Some(json!({"StringLike": {"s3:prefix": own}})));
+        }
     }
 
     /// The issuer, and the claim on an etcd member's volume and name.

@@ -8,7 +8,7 @@ pub mod versions;
 
 use itertools::Itertools;
 
-pub use self::units::mount_unit;
+pub use self::units::{mount_name, mount_unit};
 pub use self::user_data::{UserData, user_data};
 use crate::files::File;
 use crate::layout::paths;

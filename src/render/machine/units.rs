@@ -58,7 +58,7 @@ pub fn mount_unit(volume: &str, device: &str, directory: &str) -> (String, File)
 }
 
 /// systemd requires a mount's name to spell its path.
-fn mount_name(directory: &str) -> String {
+pub fn mount_name(directory: &str) -> String {
     let mut name = String::new();
     for (index, byte) in directory.trim_matches('/').bytes().enumerate() {
         match byte {

@@ -38,7 +38,7 @@ impl Decision<'_> {
         for machine in group.live() {
             let Some(mut departure) = self.memory.departures.remove(&machine.id) else { continue };
             let need = self.vacate(group, machine, &mut departure);
-            let need = need.map(|need| need.unwrap_or_else(|| self.terminate(machine)));
+            let need = need.map(|need| need.unwrap_or_else(|| self.terminate(group, machine)));
             self.memory.departures.insert(machine.id.clone(), departure);
             match need {
                 Ok(need) => {
@@ -53,8 +53,8 @@ impl Decision<'_> {
         (!actions.is_empty() || !waits.is_empty()).then_some(Step::Continue { actions, waits })
     }
 
-    fn terminate(&self, machine: &Machine) -> Need {
-        let retiring = self.options.goal == Goal::Retire;
+    pub(super) fn terminate(&self, group: &Group, machine: &Machine) -> Need {
+        let retiring = self.options.goal == Goal::Retire || group.departing;
         let shrink = machine.phase != Phase::Detached && (retiring || machine.growth == Growth::Granted);
         let mut need = Need::act(Action::Terminate { machine: machine.id.clone(), shrink });
         need.actions.extend(machine.node.as_ref().map(|_| Action::DeleteNode(machine.id.clone())));
@@ -124,6 +124,10 @@ impl Decision<'_> {
         }
         if let Api::Unreachable(cause) = &self.world.api {
             if departure.drained.is_some() {
+                return None;
+            }
+            if self.world.is_full() && group.role == Role::Master {
+                self.warnings.push(format!("{} goes undrained: etcd's database is full", machine.id));
                 return None;
             }
             if self.memory.evidence.has_down_member(group, self.now) || machine.fault.is_some() {

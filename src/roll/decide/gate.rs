@@ -127,6 +127,7 @@ impl Decision<'_> {
         let machine = group.machines.iter().find(|machine| Some(&machine.id) == problem.machine.as_ref());
         let outdated = machine.is_some_and(|machine| machine.outdated);
         match (rolled.role, group.role) {
+            _ if group.departing => false,
             // The API tier's turn comes after the Masters', and it may be broken for the same reason.
             (Role::Master, Role::ApiServer) => !outdated,
             (Role::Master, Role::Master) => !(outdated && purpose == Purpose::Repair),

@@ -10,7 +10,7 @@ use crate::model::Role;
 use crate::roll::world::{Api, Group, Machine};
 
 /// How long to wait for an unhealthy member whose machine is not being replaced.
-const QUORUM_TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const QUORUM_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl<'a> Decision<'a> {
     /// `None` when the Masters are finished.
@@ -37,13 +37,15 @@ impl<'a> Decision<'a> {
         }
         let objections = self.objections(group);
         if !objections.is_empty() {
-            return Some(self.await_quorum(group, machine, objections));
+            let verb = if machine.is_replaced() { "replace" } else { "change" };
+            return Some(self.await_quorum(&format!("{verb} {} ({})", group.name, machine.id), objections));
         }
         self.memory.last_quorum_progress = self.now;
         groups.sort_by_key(|other| other.name != group.name);
         // Nothing may stand in the way of repairing a member that is down, or the API itself.
         let took_the_api_down = machine.fault.is_some() && matches!(self.world.api, Api::Unreachable(_));
-        let held = if took_the_api_down || self.memory.evidence.has_down_member(group, self.now) {
+        let held = if took_the_api_down || self.world.is_full() || self.memory.evidence.has_down_member(group, self.now)
+        {
             None
         } else if standing <= Standing::Silent || self.memory.is_broken(machine, self.now) {
             self.gate(&groups, Purpose::Repair)
@@ -53,10 +55,12 @@ impl<'a> Decision<'a> {
         } else {
             self.gate(&groups, Purpose::Proceed)
         };
-        held.or_else(|| self.consent(machine)).or_else(|| Some(Step::act(vec![Self::begin(machine)])))
+        held.or_else(|| self.consent(machine))
+            .or_else(|| self.back_up())
+            .or_else(|| Some(Step::act(vec![Self::begin(machine)])))
     }
 
-    fn objections(&self, group: &Group) -> Vec<Wait> {
+    pub(super) fn objections(&self, group: &Group) -> Vec<Wait> {
         self.memory.evidence.objections(self.world, group, self.now)
     }
 
@@ -81,7 +85,7 @@ impl<'a> Decision<'a> {
     }
 
     /// No flag waives this wait.
-    fn await_quorum(&mut self, group: &Group, machine: &Machine, objections: Vec<Wait>) -> Step {
+    pub(super) fn await_quorum(&mut self, deed: &str, objections: Vec<Wait>) -> Step {
         let timeout = self.options.validation_timeout;
         if let Some(failure) = failed_for_good(self.groups(Role::Master).into_iter(), &objections, self.world) {
             return Step::Stop(failure);
@@ -93,14 +97,18 @@ impl<'a> Decision<'a> {
         if !self.overdue(timeout) && self.now < quiet_since + QUORUM_TIMEOUT {
             return Step::wait(objections);
         }
-        Step::Stop(format!(
-            "refusing to {} {} ({}), which could cost etcd its quorum:{}\n\
-             Repair that Master first; `--force --instance-group {}` replaces it.",
-            if machine.is_replaced() { "replace" } else { "change" },
-            group.name,
-            machine.id,
-            step::list(&objections),
-            objections[0].group,
-        ))
+        let (list, advice) = (step::list(&objections), self.advice(&objections));
+        Step::Stop(format!("refusing to {deed}, which could cost etcd its quorum:{list}\n{advice}"))
+    }
+
+    /// Names a Master only if the guard would let it go.
+    fn advice(&self, objections: &[Wait]) -> String {
+        let is_blamed = |group: &&Group| objections.iter().any(|wait| wait.group == group.name);
+        let blamed = self.groups(Role::Master).into_iter().filter(is_blamed);
+        let replaceable = blamed.filter(|group| group.live().next().is_some() && self.objections(group).is_empty());
+        match replaceable.min_by_key(|group| self.memory.evidence.standing(self.world, group, self.now)) {
+            Some(group) => format!("Repair that Master first; `--force --instance-group {}` replaces it.", group.name),
+            None => "Repair those first; `keelson validate cluster` says what is wrong with each.".into(),
+        }
     }
 }

@@ -22,6 +22,7 @@ pub struct Memory {
     pub(super) evidence: Evidence,
     pub(super) departures: BTreeMap<String, Departure>,
     pub(super) orders: BTreeMap<String, Ordered>,
+    pub(super) member_order: Option<MemberOrdered>,
     /// Machines that take no orders, and so must be replaced.
     pub(super) deaf: BTreeSet<String>,
     /// Why a machine went back.
@@ -35,7 +36,7 @@ pub struct Memory {
     pub(super) last_termination: Option<Duration>,
     pub(super) passes: Passes,
     pub(super) approved: Option<String>,
-    /// Repairs, warnings and the workers' release, which are each done once at most.
+    /// What must not be done again and again: repairs, warnings, the backup and the workers' release.
     once: Vec<Action>,
     unready_since: BTreeMap<String, Duration>,
     terminated: BTreeSet<String>,
@@ -74,6 +75,23 @@ pub(super) struct Ordered {
     pub heard: Duration,
     stamp: Option<i128>,
     pub departure: Option<Departure>,
+}
+
+/// The order that stands for etcd's members.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MemberOrdered {
+    /// This roll gave it, and not an earlier one.
+    pub is_own: bool,
+    pub began: Duration,
+    pub written: Duration,
+    /// When its machine was last seen at work on it.
+    pub heard: Duration,
+}
+
+impl MemberOrdered {
+    fn at(now: Duration, is_own: bool) -> Self {
+        Self { is_own, began: now, written: now, heard: now }
+    }
 }
 
 /// Counts consecutive observations that validated.
@@ -129,6 +147,8 @@ impl Memory {
             self.last_progress = now;
         }
         self.absorb_orders(&live, now);
+        self.member_order =
+            world.member_order.as_ref().map(|_| self.member_order.unwrap_or(MemberOrdered::at(now, false)));
         // Without the API every machine looks unready, which says nothing about any of them.
         let blind = matches!(world.api, Api::Unreachable(_));
         self.unready_since = live
@@ -238,7 +258,25 @@ impl Memory {
                 self.orders.remove(machine);
                 None
             }
-            Action::ReleaseWorkers => {
+            Action::OrderMember { .. } => {
+                self.member_order = Some(MemberOrdered::at(now, true));
+                self.once.push(action.clone());
+                None
+            }
+            Action::RenewMemberOrder => {
+                self.member_order.iter_mut().for_each(|ordered| ordered.written = now);
+                return;
+            }
+            Action::CloseMemberOrder | Action::RemoveGroup(_) | Action::RenewVolumes(_) => {
+                self.member_order = None;
+                self.once.push(action.clone());
+                let ordered = world.member_order.as_ref().and_then(|order| group_of(&order.machine));
+                ordered.into_iter().for_each(|group| self.evidence.restarting(&group.name));
+                let masters = world.groups.iter().filter(|group| !group.members.is_empty() && !group.departing);
+                self.unsettled.extend(masters.map(|group| group.name.clone()));
+                None
+            }
+            Action::ReleaseWorkers | Action::BackUp => {
                 self.once.push(action.clone());
                 None
             }
@@ -265,6 +303,10 @@ impl Memory {
 
     pub(super) fn has_done(&self, action: &Action) -> bool {
         self.once.contains(action)
+    }
+
+    pub(super) fn times_done(&self, action: &Action) -> usize {
+        self.once.iter().filter(|done| *done == action).count()
     }
 
     /// Notes why the API would not evict a pod, for the messages.

@@ -3,16 +3,20 @@
 //! Groups go in the order Bastion, Master, APIServer, Node. A group's machines go in batches: a
 //! batch starts once the cluster validates (`gate`), is chosen within the group's limits (`batch`)
 //! or by the quorum guard (`masters`), and each machine in it then departs (`departure`) or is
-//! changed where it stands (`in_place`).
+//! changed where it stands (`in_place`). etcd's members join before the Masters' turn (`members`), and
+//! leave once no API server counts on them (`retirement`).
 
 mod batch;
 mod departure;
 mod gate;
 mod in_place;
 mod masters;
+mod member_orders;
+mod members;
 mod memory;
 mod options;
 mod quorum;
+mod retirement;
 #[cfg(test)]
 mod simulation;
 mod step;
@@ -45,6 +49,7 @@ impl<'a> Decision<'a> {
     fn decide(mut self) -> Step {
         let step = self
             .follow_orders()
+            .or_else(|| self.follow_member_order())
             .or_else(|| self.repair())
             .or_else(|| Role::ALL.into_iter().find_map(|role| self.roll_role(role)))
             .unwrap_or(Step::Done);
@@ -62,9 +67,9 @@ impl<'a> Decision<'a> {
 
     fn roll_role(&mut self, role: Role) -> Option<Step> {
         if role == Role::Master {
-            return self.roll_masters();
+            return self.mend_members().or_else(|| self.roll_masters()).or_else(|| self.await_members());
         }
-        let release = if role == Role::Node { self.release_workers() } else { None };
+        let release = if role == Role::Node { self.retire_masters().or_else(|| self.release_workers()) } else { None };
         release.or_else(|| self.groups(role).into_iter().find_map(|group| self.roll_group(group)))
     }
 
@@ -117,7 +122,14 @@ impl<'a> Decision<'a> {
     }
 
     fn groups(&self, role: Role) -> Vec<&'a Group> {
-        self.world.groups.iter().filter(|group| group.role == role).collect()
+        let is_rolled = |group: &&Group| !group.departing || self.options.goal == Goal::Retire;
+        self.world.groups.iter().filter(|group| group.role == role).filter(is_rolled).collect()
+    }
+
+    /// Before the first thing that is done to a Master or a member.
+    fn back_up(&self) -> Option<Step> {
+        let has_etcd = self.world.reports.iter().any(|report| !report.members.is_empty());
+        (has_etcd && !self.memory.has_done(&Action::BackUp)).then(|| Step::act(vec![Action::BackUp]))
     }
 
     /// The first action on a machine.

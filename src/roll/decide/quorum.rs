@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::step::{Reason, Wait};
 use crate::fleet::Phase;
+use crate::model::EtcdKind;
 use crate::roll::world::{Api, Group, JUST_WRITTEN, MemberId, MemberReport, Report, World};
 
 /// A report is evidence for this long after it was written. Masters write one every few seconds.
@@ -38,6 +39,8 @@ struct Sighting {
 pub(super) struct Evidence {
     sightings: BTreeMap<String, Sighting>,
     states: BTreeMap<MemberId, State>,
+    /// Since when a peer has been saying that it cannot reach the member.
+    doubted_since: BTreeMap<MemberId, Duration>,
     /// Groups whose machine is being replaced, until their members are healthy again.
     returning: BTreeSet<String>,
     /// Groups whose machine this roll terminated, until the next one reports.
@@ -56,19 +59,20 @@ impl Evidence {
             }
             sighting.last_seen = now;
         }
-        let fresh: Vec<(&Group, &Report)> = world
-            .groups
-            .iter()
-            .filter_map(|group| Some((group, report_of(world, group)?)))
-            .filter(|(_, report)| self.sightings[&report.machine].fresh_until.is_some_and(|until| now <= until))
-            .collect();
+        let fresh: Vec<(&Group, &Report)> =
+            world.groups.iter().filter_map(|group| Some((group, self.fresh_report(world, group, now)?))).collect();
         for group in &world.groups {
             for member in &group.members {
                 let since = match self.states.get(member) {
                     Some(State::Down { since, .. }) => *since,
                     _ => now,
                 };
-                self.states.insert(member.clone(), judge(group, member, &fresh, since));
+                let doubted_since = self.doubted_since.remove(member).unwrap_or(now);
+                let last_word = report_of(world, group).map(|report| self.sightings[&report.machine].first_seen);
+                let outlasts_doubt = last_word.is_some_and(|seen| seen >= doubted_since + DOWN_AFTER);
+                let (state, is_doubted) = judge(group, member, &fresh, since, outlasts_doubt);
+                self.doubted_since.extend(is_doubted.then(|| (member.clone(), doubted_since)));
+                self.states.insert(member.clone(), state);
             }
             if report_of(world, group).is_none() {
                 self.returning.insert(group.name.clone());
@@ -79,6 +83,15 @@ impl Evidence {
                 self.returning.remove(&group.name);
             }
         }
+    }
+
+    pub fn fresh_report<'a>(&self, world: &'a World, group: &Group, now: Duration) -> Option<&'a Report> {
+        let is_fresh = |report: &&Report| self.sightings[&report.machine].fresh_until.is_some_and(|until| now <= until);
+        report_of(world, group).filter(is_fresh)
+    }
+
+    pub fn is_healthy(&self, member: &MemberId) -> bool {
+        self.states[member] == State::Healthy
     }
 
     pub fn replacing(&mut self, group: &str) {
@@ -154,7 +167,7 @@ impl Evidence {
         }
     }
 
-    fn is_down(&self, member: &MemberId, now: Duration) -> bool {
+    pub fn is_down(&self, member: &MemberId, now: Duration) -> bool {
         let State::Down { since, missing_peers, .. } = self.states[member] else { return false };
         // Peers that have just died go first, and that shows only once their last reports are stale.
         now >= since + DOWN_AFTER + if missing_peers { FRESH_FOR } else { Duration::ZERO }
@@ -176,7 +189,7 @@ pub enum Standing {
 impl Standing {
     fn of_working(report: Option<&Report>) -> Self {
         let led = report.iter().flat_map(|report| &report.members).filter(|member| member.leader);
-        led.map(|member| if member.cluster == "main" { Self::LeadsMain } else { Self::LeadsEvents })
+        led.map(|member| if member.cluster == EtcdKind::Main { Self::LeadsMain } else { Self::LeadsEvents })
             .max()
             .unwrap_or(Self::Follower)
     }
@@ -192,11 +205,19 @@ impl Standing {
 }
 
 /// A report counts only while the machine that wrote it lives.
-fn report_of<'a>(world: &'a World, group: &Group) -> Option<&'a Report> {
+pub(super) fn report_of<'a>(world: &'a World, group: &Group) -> Option<&'a Report> {
     world.reports.iter().find(|report| group.live().any(|machine| machine.id == report.machine))
 }
 
-fn judge(group: &Group, member: &MemberId, fresh: &[(&Group, &Report)], since: Duration) -> State {
+/// Also says whether a peer cannot reach it. A member that reports health well after that began has not just died:
+/// it is the peer that is cut off.
+fn judge(
+    group: &Group,
+    member: &MemberId,
+    fresh: &[(&Group, &Report)],
+    since: Duration,
+    outlasts_doubt: bool,
+) -> (State, bool) {
     let views = |own: bool| -> Vec<&MemberReport> {
         let reports = fresh.iter().filter(|(author, _)| (author.name == group.name) == own);
         reports.flat_map(|(_, report)| &report.members).filter(|view| view.cluster == member.cluster).collect()
@@ -207,18 +228,28 @@ fn judge(group: &Group, member: &MemberId, fresh: &[(&Group, &Report)], since: D
     let own = views(true).pop();
     let missing_peers = own.is_some_and(|own| !own.unreachable_peers.is_empty()) && !unreachable;
     let down = |cause: &str| State::Down { cause: cause.to_owned(), since, unreachable, missing_peers };
-    match own.map(|own| &own.failure) {
+    let is_cut_off = |own: &MemberReport| {
+        let is_lost = |name: &str| own.unreachable_peers.iter().any(|lost| lost == name);
+        let mut healthy = fresh.iter().filter(|(author, report)| {
+            author.name != group.name
+                && report.members.iter().any(|it| it.cluster == member.cluster && it.failure.is_none())
+        });
+        healthy.any(|(author, _)| author.members.iter().any(|peer| is_lost(&peer.name)))
+    };
+    let state = match own.map(|own| &own.failure) {
+        Some(Some(_)) if own.is_some_and(is_cut_off) => down("it is cut off from the members that have the quorum"),
         Some(Some(failure)) => down(failure),
-        Some(None) if doubts > 0 => State::Unknown("it reports health, but a peer cannot reach it"),
+        Some(None) if doubts > 0 && !outlasts_doubt => State::Unknown("it reports health, but a peer cannot reach it"),
         Some(None) => State::Healthy,
         None if group.live().next().is_none() => down("it has no machine"),
         None if unreachable => down("its peers cannot reach it"),
         None => State::Unknown("its machine has published no fresh report"),
-    }
+    };
+    (state, doubts > 0)
 }
 
 /// What may keep a Master's replacement from starting its member.
-fn holdup(group: &Group) -> String {
+pub(super) fn holdup(group: &Group) -> String {
     match (&group.launch_failure, group.machines.iter().find(|machine| machine.phase == Phase::Terminating)) {
         (Some(failure), _) => format!("; {failure}"),
         (None, Some(old)) => format!("; {} has yet to release the volume", old.id),

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::config::MemberTask;
 use crate::roll::world::Pod;
 
 #[derive(Debug)]
@@ -74,6 +75,20 @@ pub enum Action {
     Unmark(String),
     /// Undo an earlier roll's deregistration.
     Register(String),
+    /// Have etcd backed up, if it can be.
+    BackUp,
+    /// Order a change of etcd's members.
+    OrderMember {
+        machine: String,
+        task: MemberTask,
+    },
+    RenewMemberOrder,
+    /// Remove that order, which has ended or come to nothing.
+    CloseMemberOrder,
+    /// Give the group blank volumes for those that are gone or damaged.
+    RenewVolumes(String),
+    /// Delete a Master group that has neither a member nor a machine any more.
+    RemoveGroup(String),
     /// Configure workers and add-ons for the control plane's new version.
     ReleaseWorkers,
     Warn(String),
@@ -105,6 +120,8 @@ pub enum Reason {
     LoadBalancer,
     /// A machine is carrying out its order.
     Change,
+    /// One of etcd's members is joining or leaving.
+    Member,
     /// A pause that a flag asked for.
     Interval,
     /// All is ready, and `--validate-count` passes are being counted.

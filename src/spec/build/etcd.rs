@@ -1,7 +1,7 @@
 //! The etcd clusters and their members.
 
 use super::values::{report_duplicates, texts_of};
-use super::{component, volume};
+use super::{backups, component, volume};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Etcd, EtcdCluster, EtcdKind, EtcdMember, ExternalEtcd, Group, Role, Version};
 use crate::spec::fields::components::POD;
@@ -23,7 +23,7 @@ pub fn build(spec: &Node, groups: &[Group], on_aws: bool, has_all_groups: bool, 
     let masters: Vec<&Group> = groups.iter().filter(|group| group.role == Role::Master).collect();
     let unlisted = Node::map(spec.origin_of("etcdClusters"), []);
     let mut clusters = Vec::new();
-    for kind in [EtcdKind::Main, EtcdKind::Events] {
+    for kind in EtcdKind::ALL {
         let node = listed.iter().find(|node| node.text_at("name") == Some(kind.name()));
         let Some(node) = node.or((kind == EtcdKind::Main).then_some(&unlisted)) else { continue };
         let members = match node.get("etcdMembers") {
@@ -41,7 +41,7 @@ pub fn build(spec: &Node, groups: &[Group], on_aws: bool, has_all_groups: bool, 
         if let (Some(last), true) = (members.last(), has_all_groups) {
             check_count(count, counted_at.unwrap_or(&last.origin), found);
         }
-        clusters.push(cluster(kind, node, members, found));
+        clusters.push(cluster(kind, node, members, on_aws, found));
     }
     report_duplicates(clusters.iter().map(|cluster| (&cluster.data_dir, &cluster.origin)), "`dataDir`", found);
     Etcd::Local(clusters)
@@ -54,7 +54,13 @@ fn check_count(count: usize, origin: &Origin, found: &mut Diagnostics) {
     }
 }
 
-fn cluster(kind: EtcdKind, node: &Node, members: Vec<EtcdMember>, found: &mut Diagnostics) -> EtcdCluster {
+fn cluster(
+    kind: EtcdKind,
+    node: &Node,
+    members: Vec<EtcdMember>,
+    on_aws: bool,
+    found: &mut Diagnostics,
+) -> EtcdCluster {
     let mut component = component::build(Some(node), &[POD], found);
     for (field, flag) in [("heartbeatInterval", "heartbeat-interval"), ("leaderElectionTimeout", "election-timeout")] {
         if let (Some(given), Some(time)) = (node.get(field), node.text_at(field).and_then(formats::duration)) {
@@ -63,20 +69,15 @@ fn cluster(kind: EtcdKind, node: &Node, members: Vec<EtcdMember>, found: &mut Di
     }
     EtcdCluster {
         kind,
-        version: node.parsed_at("version").or_else(|| tagged_version(node.text_at("image")?)),
+        version: node.parsed_at("version").or_else(|| Version::of_image(node.text_at("image")?)),
         data_dir: node
             .text_at("dataDir")
             .map_or_else(|| kind.default_data_dir(), |path| path.trim_end_matches('/').into()),
         component,
         members,
+        backups: backups::build(kind, node, on_aws, found),
         origin: node.origin.clone(),
     }
-}
-
-/// Flags depend on the version, which tags such as `3.5.21-0` and `v3.5.21` give.
-fn tagged_version(image: &str) -> Option<Version> {
-    let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
-    tag.split('-').next()?.parse().ok()
 }
 
 fn external_etcd(node: &Node, found: &mut Diagnostics) -> ExternalEtcd {

@@ -1,6 +1,7 @@
 //! Builds the model from documents that conform to their tables, checking how fields bear on each other.
 
 mod aws;
+mod backups;
 mod component;
 mod etcd;
 mod group;

@@ -3,6 +3,8 @@
 use fastrand::Rng;
 
 use super::agent::Agent;
+use super::etcd::{Member, Stored};
+use crate::config::Health;
 use crate::fleet::{Growth, Phase};
 use crate::model::Role;
 use crate::roll::world::{Limits, Method, Targets};
@@ -21,6 +23,8 @@ pub struct Cloud {
     pub cloud_only: bool,
     /// Not so if they are the release's.
     pub agents_report: bool,
+    pub member_order: Option<Stored>,
+    pub backups: usize,
     /// What an agent's switch has broken.
     pub violation: Option<super::effects::Violation>,
 }
@@ -36,15 +40,15 @@ pub struct Group {
     /// New machines never become ready, and changed ones go back.
     pub bad_config: bool,
     pub report: Option<Report>,
+    /// Only on a Master group.
+    pub member: Member,
 }
 
 #[derive(Clone)]
 pub struct Report {
     pub machine: usize,
     pub time: u64,
-    pub healthy: bool,
-    pub leader: bool,
-    pub unreachable: Vec<usize>,
+    pub health: Health,
 }
 
 #[derive(Clone)]
@@ -59,6 +63,8 @@ pub struct Machine {
     pub lost_power_at: u64,
     /// Its agent publishes nothing, though all else works.
     pub silent: bool,
+    /// Its etcd member runs, and reaches no peer.
+    pub cut_off: bool,
     pub targets: Targets,
     pub out_at: u64,
     pub node: Option<Node>,
@@ -99,9 +105,9 @@ impl Machine {
 
 impl Cloud {
     /// A healthy cluster, of a shape and with changes that the seed chooses.
-    pub fn new(mut rng: Rng) -> Self {
+    pub fn new(mut rng: Rng, masters: Option<usize>) -> Self {
         let (upgrade, cloud_only) = (rng.u8(..4) == 0, rng.u8(..4) == 0);
-        let masters = [1, 3, 3, 3, 5][rng.usize(..5)];
+        let masters = masters.unwrap_or([1, 3, 3, 3, 5][rng.usize(..5)]);
         let mut shapes: Vec<(Role, usize)> = vec![(Role::Master, 1); masters];
         for (role, most) in [(Role::Bastion, 1), (Role::ApiServer, 2), (Role::Node, 5), (Role::Node, 2)] {
             shapes.push((role, rng.usize(..=most)));
@@ -114,6 +120,8 @@ impl Cloud {
             workers_held: upgrade,
             cloud_only,
             agents_report: false,
+            member_order: None,
+            backups: 0,
             violation: None,
             rng,
         };
@@ -139,6 +147,7 @@ impl Cloud {
             launches_fail_until: 0,
             bad_config: false,
             report: None,
+            member: Member::voter(group),
         });
         for _ in 0..size {
             let machine = Machine { outdated, old_version, boots_at: 0, ..self.launch(group) };
@@ -161,6 +170,7 @@ impl Cloud {
             gone_at: NEVER,
             lost_power_at: NEVER,
             silent: false,
+            cut_off: false,
             targets: if balanced { Targets::Registered } else { Targets::None },
             out_at: NEVER,
             node: None,
@@ -191,11 +201,16 @@ impl Cloud {
     }
 
     pub fn member_runs(&self, group: usize) -> bool {
-        self.of(group).any(|(_, machine)| self.works(machine))
+        let member = &self.groups[group].member;
+        member.has_data && member.seat.is_some() && self.of(group).any(|(_, it)| self.works(it) && !it.cut_off)
+    }
+
+    pub fn voters(&self) -> impl Iterator<Item = usize> {
+        self.masters().filter(|&group| self.groups[group].member.votes())
     }
 
     pub fn has_quorum(&self) -> bool {
-        self.masters().filter(|&group| self.member_runs(group)).count() > self.masters().len() / 2
+        self.voters().filter(|&group| self.member_runs(group)).count() > self.voters().count() / 2
     }
 
     pub fn api_answers(&self) -> bool {
@@ -225,8 +240,10 @@ impl Cloud {
                 }
             }
         }
+        self.advance_member_order();
         if !self.member_runs(self.leader) {
-            self.leader = self.masters().find(|&group| self.member_runs(group)).unwrap_or(self.leader);
+            let running = self.voters().find(|&group| self.member_runs(group));
+            self.leader = running.unwrap_or(self.leader);
         }
         self.publish();
     }
@@ -251,15 +268,11 @@ impl Cloud {
     }
 
     fn publish(&mut self) {
-        let healthy = self.has_quorum();
-        let unreachable: Vec<usize> = self.masters().filter(|&group| !self.member_runs(group)).collect();
         for group in self.masters() {
             let author = self.of(group).find(|(_, machine)| self.works(machine) && !machine.silent);
             let due = self.groups[group].report.as_ref().is_none_or(|report| report.time + 2 <= self.now);
             if let Some((machine, _)) = author.filter(|_| due) {
-                let leader = healthy && self.leader == group;
-                self.groups[group].report =
-                    Some(Report { machine, time: self.now, healthy, leader, unreachable: unreachable.clone() });
+                self.groups[group].report = Some(Report { machine, time: self.now, health: self.health(machine) });
             }
         }
     }

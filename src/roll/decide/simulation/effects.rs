@@ -6,13 +6,17 @@ use crate::model::Role;
 use crate::roll::decide::{Action, Memory};
 use crate::roll::world::{Method, Targets};
 
-/// No guard can know of a crash before the next report.
-const UNREPORTED_SECONDS: u64 = 3;
+/// No guard can know of a crash before etcd does, and the next report.
+const UNREPORTED_SECONDS: u64 = super::etcd::UNNOTICED_SECONDS + 3;
 pub const BUDGET: &str = "The disruption budget web needs 2 healthy pods";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Violation {
     LostQuorum,
+    LostTheOnlyCopy,
+    NoBackup,
+    UnsafeAdvice,
+    SeatWithoutAMachine,
     TooManyUnavailable,
     TooMuchSurge,
     Undrained,
@@ -46,8 +50,15 @@ impl Cloud {
                 require(machine.outdated, Violation::UpToDateMachineRemoved)?;
                 require(machine.begun, Violation::TooManyUnavailable)?;
                 require(self.spares_quorum(machine), Violation::LostQuorum)?;
+                let (role, member) = (self.groups[machine.group].role, &self.groups[machine.group].member);
+                require(role != Role::Master || self.backups > 0, Violation::NoBackup)?;
+                require(!member.departs || member.seat.is_none(), Violation::SeatWithoutAMachine)?;
                 require(self.is_drained(machine), Violation::Undrained)?;
                 require(matches!(machine.targets, Targets::None | Targets::Out), Violation::StillATarget)
+            }
+            Action::RemoveGroup(name) => {
+                let is_seated = self.groups.iter().any(|group| group.name == *name && group.member.seat.is_some());
+                require(!is_seated, Violation::SeatWithoutAMachine)
             }
             Action::ReleaseWorkers => {
                 let old_api = |machine: &Machine| self.groups[machine.group].role.serves_api() && machine.old_version;
@@ -89,12 +100,14 @@ impl Cloud {
                 other.is_live() && (other.lost_power_at..=other.lost_power_at + UNREPORTED_SECONDS).contains(&self.now)
             })
         };
-        let contributes = self.groups[machine.group].role == Role::Master && self.works(machine) && self.has_quorum();
-        !contributes || self.masters().all(|group| self.member_runs(group) || just_crashed(group))
+        let votes = self.voters().any(|group| group == machine.group) && self.member_runs(machine.group);
+        let contributes = votes && self.works(machine) && self.has_quorum();
+        !contributes || self.voters().all(|group| self.member_runs(group) || just_crashed(group))
     }
 
     pub fn is_drained(&self, machine: &Machine) -> bool {
-        let repairing = self.groups[machine.group].role == Role::Master && !(self.works(machine) && self.has_quorum());
+        let repairing =
+            self.groups[machine.group].role == Role::Master && !(self.member_runs(machine.group) && self.has_quorum());
         let Some(node) = machine.node.as_ref().filter(|_| !self.cloud_only) else { return true };
         let stopped = node.pods.iter().all(|pod| pod.stops_at.is_some() && !self.works(machine));
         node.cordoned && stopped || repairing && !self.api_answers()
@@ -103,6 +116,15 @@ impl Cloud {
     pub fn apply(&mut self, action: &Action, memory: &mut Memory) {
         match action {
             Action::Ask(_) | Action::Warn(_) => {}
+            Action::BackUp => self.backups += 1,
+            Action::OrderMember { machine, task } => self.order_member(machine, task),
+            Action::RenewMemberOrder => self.renew_member_order(),
+            Action::CloseMemberOrder => self.member_order = None,
+            Action::RenewVolumes(name) => self.named(name).member.has_volume = true,
+            Action::RemoveGroup(name) => {
+                let group = self.named(name);
+                (group.member.is_removed, group.desired, group.size, group.report) = (true, 0, 0, None);
+            }
             Action::Taint(ids) => ids.iter().for_each(|id| self.mark(id, |node| node.tainted = true)),
             Action::Detach(id) => self.machines[index(id)].phase = Phase::Detached,
             Action::Grow { .. } => self.grow(action, 3),
@@ -164,6 +186,18 @@ impl Cloud {
                 self.groups[machine.group].desired = *size;
             }
         }
+    }
+
+    fn named(&mut self, name: &str) -> &mut super::cloud::Group {
+        self.groups.iter_mut().find(|group| group.name == name).unwrap()
+    }
+
+    /// Whether the Master that a refusal advises to replace could go.
+    pub fn is_safe_to_follow(&self, refusal: &str) -> bool {
+        let advised =
+            |group: &usize| refusal.contains(&format!("--force --instance-group {}`", self.groups[*group].name));
+        let mut machines = self.masters().filter(advised).flat_map(|group| self.of(group));
+        machines.all(|(_, machine)| self.spares_quorum(machine))
     }
 
     fn mark(&mut self, id: &str, change: impl Fn(&mut super::cloud::Node)) {

@@ -42,7 +42,7 @@ fn nothing_is_launched_or_drained_and_the_order_is_a_replacements() {
         for action in &run.actions {
             match action {
                 Action::Finish(id) => groups.push(run.cloud.machines[index(id)].group),
-                Action::Order { .. } | Action::Unmark(_) => {}
+                Action::BackUp | Action::Order { .. } | Action::Unmark(_) => {}
                 other => panic!("{other:?}"),
             }
         }

@@ -3,7 +3,9 @@
 mod agent;
 mod cloud;
 mod effects;
+mod etcd;
 mod in_place;
+mod members;
 mod run;
 mod scenarios;
 mod view;
@@ -98,8 +100,12 @@ fn a_roll_that_is_killed_after_any_action_resumes_and_launches_nothing_extra() {
 }
 
 fn first_violation(distort: fn(&mut World)) -> Option<Violation> {
+    first_violation_under(Faults::ALL, distort)
+}
+
+fn first_violation_under(faults: Faults, distort: fn(&mut World)) -> Option<Violation> {
     (0..1500).find_map(|seed| {
-        let mut run = Run::new(seed, Faults::ALL);
+        let mut run = Run::new(seed, faults);
         run.distort = distort;
         match run.finish() {
             End::Broke(violation) => Some(violation),
@@ -111,7 +117,10 @@ fn first_violation(distort: fn(&mut World)) -> Option<Violation> {
 #[test]
 fn without_the_quorum_guard_the_simulation_fails() {
     let no_members = |world: &mut World| world.groups.iter_mut().for_each(|group| group.members.clear());
-    assert_eq!(first_violation(no_members), Some(Violation::LostQuorum));
+    // Validation sees every crash but one during a long drain.
+    let faults = Faults { power_loss: 40, stuck_drain: 300, ..Faults::ALL };
+    assert_eq!(first_violation_under(faults, no_members), Some(Violation::LostQuorum));
+    assert_eq!(first_violation_under(faults, |_| {}), None);
 }
 
 #[test]

@@ -72,9 +72,14 @@ pub struct Run {
 
 impl Run {
     pub fn new(seed: u64, faults: Faults) -> Self {
+        Self::of(Cloud::new(Rng::with_seed(seed), None), seed, faults)
+    }
+
+    pub fn of(cloud: Cloud, seed: u64, faults: Faults) -> Self {
         let timeout = Duration::from_secs(90);
         Self {
-            cloud: Cloud::new(Rng::with_seed(seed)),
+            started: cloud.now,
+            cloud,
             faults,
             options: Options {
                 validate_count: 1 + u32::from(seed % 3 == 1),
@@ -86,7 +91,6 @@ impl Run {
             actions: Vec::new(),
             lasting_fault: false,
             memory: Memory::default(),
-            started: 0,
             previous: None,
         }
     }
@@ -125,6 +129,9 @@ impl Run {
             let now = Duration::from_secs(self.cloud.now - self.started);
             match next_step(&mut world, &self.options, &mut self.memory, now) {
                 Step::Done => return End::Done,
+                Step::Stop(cause) if !self.cloud.is_safe_to_follow(&cause) => {
+                    return End::Broke(Violation::UnsafeAdvice);
+                }
                 Step::Stop(cause) => return End::Stopped(cause),
                 Step::Continue { actions, .. } => {
                     if let Err(violation) = self.perform(actions, &world, now) {
@@ -143,7 +150,8 @@ impl Run {
             self.previous = Some(world.clone());
             return world;
         };
-        for (group, before) in world.groups.iter_mut().zip(&previous.groups) {
+        for group in &mut world.groups {
+            let before = previous.groups.iter().find(|before| before.name == group.name).unwrap();
             group.desired = before.desired;
             group
                 .machines

@@ -3,8 +3,9 @@
 use super::agent::BAD_FLAG;
 use super::cloud::{Cloud, Machine, NEVER, Node, Report, id};
 use crate::fleet::Phase;
-use crate::model::Role;
-use crate::roll::world::{self, Api, MemberId, MemberReport, Problem, World};
+use crate::model::{EtcdKind, Role};
+use crate::roll::readings;
+use crate::roll::world::{self, Api, MemberId, Problem, World};
 
 pub const LAUNCH_FAILURE: &str = "AWS says: no capacity in the zone";
 
@@ -15,7 +16,9 @@ impl Cloud {
             (false, true) => Api::Observed,
             (false, false) => Api::Unreachable("cannot reach the API".into()),
         };
-        let groups: Vec<world::Group> = (0..self.groups.len()).map(|group| self.observe_group(group, &api)).collect();
+        let exists = |&group: &usize| !self.groups[group].member.is_removed;
+        let groups: Vec<world::Group> =
+            (0..self.groups.len()).filter(exists).map(|group| self.observe_group(group, &api)).collect();
         let marked =
             |machine: &Machine| machine.node.as_ref().is_some_and(|node| node.tainted || node.cordoned || node.called);
         let orphans = self.machines.iter().enumerate().filter(|(_, machine)| !machine.is_live() && marked(machine));
@@ -29,6 +32,7 @@ impl Cloud {
                 .map(|found| report(found, self.now))
                 .collect(),
             workers_held: self.workers_held,
+            member_order: self.observe_member_order(),
             groups,
             api,
         }
@@ -36,7 +40,8 @@ impl Cloud {
 
     fn observe_group(&self, index: usize, api: &Api) -> world::Group {
         let group = &self.groups[index];
-        let member = (group.role == Role::Master).then(|| MemberId { cluster: "main".into(), name: index.to_string() });
+        let member =
+            (group.role == Role::Master).then(|| MemberId { cluster: EtcdKind::Main, name: index.to_string() });
         world::Group {
             name: group.name.clone(),
             role: group.role,
@@ -44,6 +49,9 @@ impl Cloud {
             limits: group.limits,
             load_balanced: group.balanced,
             members: member.into_iter().collect(),
+            selected: true,
+            departing: group.member.departs,
+            lost_volume: !group.member.has_volume,
             launch_failure: (group.launches_fail_until > self.now).then(|| LAUNCH_FAILURE.into()),
             machines: self.of(index).map(|(index, machine)| self.observe_machine(index, machine, api)).collect(),
         }
@@ -57,6 +65,7 @@ impl Cloud {
             growth: machine.growth,
             outdated: machine.outdated,
             method: machine.method,
+            suspect: false,
             order: machine.agent.observe(),
             fault: (machine.boots_at == NEVER && self.agents_report).then(|| BAD_FLAG.into()),
             old_version: machine.old_version,
@@ -71,7 +80,10 @@ impl Cloud {
     pub fn seems_ready(&self, machine: &Machine) -> bool {
         let role = self.groups[machine.group].role;
         let in_service = matches!(machine.phase, Phase::InService | Phase::Detached);
-        in_service && (self.works(machine) || role == Role::Bastion || self.cloud_only && role == Role::Node)
+        let has_data = role != Role::Master || self.groups[machine.group].member.has_data;
+        in_service
+            && has_data
+            && (self.works(machine) || role == Role::Bastion || self.cloud_only && role == Role::Node)
     }
 }
 
@@ -95,15 +107,9 @@ fn node(node: &Node, ready: bool) -> world::Node {
 }
 
 fn report(report: &Report, now: u64) -> world::Report {
-    let member = MemberReport {
-        cluster: "main".into(),
-        failure: (!report.healthy).then(|| "no quorum".into()),
-        leader: report.leader,
-        unreachable_peers: report.unreachable.iter().map(usize::to_string).collect(),
-    };
     // Every other Master has a wrong clock.
     let just_written = report.machine.is_multiple_of(2) && now <= report.time + world::JUST_WRITTEN.as_secs();
-    world::Report { machine: id(report.machine), stamp: report.time.into(), just_written, members: vec![member] }
+    world::Report { just_written, ..readings::report(&report.health, None, report.health.time) }
 }
 
 fn problems(group: &world::Group) -> impl Iterator<Item = Problem> {

@@ -1,3 +1,5 @@
+mod etcd;
+
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -52,6 +54,7 @@ fn healthy() -> Snapshot {
         leader: true,
         error: None,
         unreachable_peers: vec![],
+        detail: Default::default(),
     };
     let machine = |(name, group, role, address): (&str, &str, Role, &str)| ObservedMachine {
         status: None,
@@ -69,7 +72,12 @@ fn healthy() -> Snapshot {
         groups: shapes
             .map(|(_, name, role, _)| ExpectedGroup { name: name.into(), role, expected: 1, launch_failure: None })
             .into(),
-        members: vec![ExpectedMember { cluster: EtcdKind::Main, name: "a".into(), group: "master".into() }],
+        members: vec![ExpectedMember {
+            cluster: EtcdKind::Main,
+            name: "a".into(),
+            group: "master".into(),
+            host: "a.etcd.test".into(),
+        }],
         machines: shapes.map(machine).into(),
         health: Some(vec![Health {
             instance: "i-m".into(),
@@ -77,7 +85,10 @@ fn healthy() -> Snapshot {
             time: now(),
             members: vec![member],
             api_servers: vec![],
+            keeps_etcd: true,
+            answer: None,
         }]),
+        etcd: EtcdFacts::default(),
         authority_expires: now() + DAY * 3000,
         kubernetes: Ok(Kubernetes {
             nodes: shapes.map(|(name, ..)| (name.to_owned(), node("True", &[]))).into(),

@@ -1,3 +1,5 @@
+mod backups;
+
 use std::collections::BTreeMap;
 
 use futures::executor::block_on;

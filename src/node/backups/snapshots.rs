@@ -1,0 +1,67 @@
+//! Takes snapshots when they are due or asked for, and thins the old ones.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use futures::StreamExt;
+use jiff::Timestamp;
+use tokio::time::sleep;
+
+use super::Term;
+use crate::backup::Taken;
+use crate::node::retry_log::RetryLog;
+
+const PERIOD: Duration = Duration::from_secs(2);
+const PAUSE_AFTER_A_FAILURE: Duration = Duration::from_secs(30);
+
+impl Term<'_> {
+    /// Never ends: changes are worth saving even while snapshots fail.
+    pub(super) async fn take_snapshots(&self) -> Result<()> {
+        let mut failures = RetryLog::default();
+        loop {
+            let outcome = self.take_if_due().await;
+            (self.report)(outcome.as_ref().err());
+            sleep(if failures.note(outcome).is_some() { PERIOD } else { PAUSE_AFTER_A_FAILURE }).await;
+        }
+    }
+
+    async fn take_if_due(&self) -> Result<()> {
+        let (request, head) = (self.folder.request().await?, self.head.borrow().clone());
+        let will_do = |newest: &Taken| {
+            let is_answer = request.is_none() || request == newest.request;
+            newest.line == head.line
+                && is_answer
+                && Timestamp::now().duration_since(newest.time).unsigned_abs() < self.settings.interval
+        };
+        if head.newest.as_ref().is_some_and(will_do) {
+            return Ok(());
+        }
+        let room = self.check_room(self.etcd.status().await?.db_size.unsigned_abs());
+        if room.is_ok() {
+            self.take(&head.line, request).await.context("cannot take a snapshot")?;
+        }
+        self.thin().await.context("cannot thin the backups").and(room)
+    }
+
+    async fn take(&self, line: &str, request: Option<String>) -> Result<()> {
+        let revision = self.etcd.position().await?.revision;
+        let mut chunks = pin!(self.etcd.snapshot().await?.peekable());
+        // With its first byte, etcd has settled what the snapshot holds.
+        chunks.as_mut().peek().await;
+        let snapshot = self.folder.put_snapshot(Taken::new(Timestamp::now(), revision, line, request), chunks).await?;
+        tracing::info!("took backup {} of {} bytes", snapshot.taken.id, snapshot.size);
+        self.head.borrow_mut().newest = Some(snapshot.taken);
+        self.news.notify_one();
+        Ok(())
+    }
+
+    async fn thin(&self) -> Result<()> {
+        if let Some(state) = self.state
+            && state.restore().await?.is_some()
+        {
+            return Ok(());
+        }
+        self.folder.remove(self.folder.catalog().await?.expired(self.settings.retention, Timestamp::now())).await
+    }
+}
