@@ -6,7 +6,9 @@ TOOLS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools
 MOTO_VERSION=5.2.7
 KUBERNETES_PROGRAMS=(kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet kubeadm)
 LAB_PACKAGES=(systemd containerd runc containernetworking-plugins busybox-static iproute2 nftables iptables curl
-  binutils e2fsprogs util-linux mount procps netbase python3 haproxy prometheus openssl etcd-server)
+  binutils e2fsprogs util-linux mount procps netbase python3 haproxy prometheus openssl)
+# Debian 12 has only etcd 3.4, and conda-forge too.
+ETCD_SUITE=forky
 
 tools_say() { echo "tools: $*" >&2; }
 tools_have() { command -v "$1" >/dev/null; }
@@ -148,9 +150,26 @@ tools_install_packages() (
   apt-get update -qq >&2 && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
 )
 
-# All that the lab needs besides need_kubernetes: Python, Debian's packages, and kubectl and CoreDNS in $TOOLS/bin.
+# $TOOLS/etcd/usr/bin holds etcd, etcdctl and etcdutl, unpacked from a later Debian's packages.
+need_etcd() { [[ -x $TOOLS/etcd/usr/bin/etcdutl ]] || tools_locked tools_install_etcd; }
+
+tools_install_etcd() (
+  tools_have apt-get || { tools_say "etcd comes from Debian's packages, which takes apt-get"; exit 1; }
+  tools_say "unpacking etcd from Debian $ETCD_SUITE"
+  root=$(mktemp -d "$TOOLS/apt.XXXXXX") || exit
+  trap 'rm -rf "$root"' EXIT
+  mkdir -p "$root"/{lists/partial,cache,none} && cd "$root" || exit
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian $ETCD_SUITE main" >sources
+  apt=(apt-get -qq -o "Dir::Etc::SourceList=$root/sources" -o "Dir::Etc::SourceParts=$root/none"
+    -o "Dir::State::Lists=$root/lists" -o "Dir::Cache=$root/cache" -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update >&2 && "${apt[@]}" download etcd-server etcd-client >&2 || exit
+  for package in *.deb; do dpkg-deb --extract "$package" unpacked || exit; done
+  rm -rf "$TOOLS/etcd" && mv unpacked "$TOOLS/etcd"
+)
+
+# All that the lab needs besides need_kubernetes: Python, Debian's packages, etcd, and kubectl and CoreDNS.
 need_lab() {
-  need_python && need_packages "${LAB_PACKAGES[@]}" &&
+  need_python && need_packages "${LAB_PACKAGES[@]}" && need_etcd &&
     tools_need_program kubectl kubernetes-client=1.34.3 \
       "https://dl.k8s.io/v1.34.3/kubernetes-client-linux-$(tools_architecture).tar.gz" kubernetes/client/bin/kubectl &&
     tools_need_program coredns coredns \

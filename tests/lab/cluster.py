@@ -1,6 +1,7 @@
 """A cluster on the lab's AWS, handled as its operator would: through keelson's commands."""
 
 import json
+import time
 from collections import defaultdict
 
 from lab import programs
@@ -21,10 +22,12 @@ class Cluster:
         self.cloud = lab.cloud or lab.start_aws()
         self.file = lab.write_spec(documents)
         lab.keelson("create", "-f", self.file)
+        started = time.monotonic()
         lab.keelson("update", "cluster", "--yes")
         say("update cluster --yes is done")
         self.api = lab.connect()
         self.validate()
+        self.seconds_to_build = time.monotonic() - started
 
     def spec(self, name: str | None = None) -> Object:
         """Of a group, or of the cluster. Change it, then call `update`."""

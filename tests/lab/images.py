@@ -14,8 +14,7 @@ from lab.steps import run
 BUSYBOX_IMAGE = "registry.k8s.io/lab/busybox:1"
 # Empty but for links into /usr, where a pod mounts its machine's /usr (see workloads.py).
 USR_IMAGE = "registry.k8s.io/lab/usr:1"
-# Debian's, and not conda-forge's 3.4.16: the Go that built that one may close a connection before its GOAWAY.
-ETCD = Path("/usr/bin/etcd")
+ETCD = places.TOOLS / "etcd/usr/bin/etcd"
 
 BUSYBOX = Path("/bin/busybox")
 LOADER = Path("/lib64/ld-linux-x86-64.so.2")

@@ -4,10 +4,11 @@ import re
 import tarfile
 from pathlib import Path
 
-from lab import cache, places, web
+from lab import cache, images, places, web
 
 CONTAINERD = {f"bin/{name}": Path("/usr/bin", name) for name in ("containerd", "containerd-shim-runc-v2", "ctr")}
 CNI = {f"./{name}": Path("/usr/lib/cni", name) for name in ("bridge", "host-local", "loopback", "portmap")}
+ETCD = {f"etcd-linux-amd64/{name}": images.ETCD.with_name(name) for name in ("etcd", "etcdctl", "etcdutl")}
 RUNC = Path("/usr/sbin/runc")
 
 KUBELET_PATH = r"/release/v([\d.]+)/bin/linux/amd64/kubelet(\.sha256)?"
@@ -15,6 +16,7 @@ CONTAINERD_PATH = (
     r"/containerd/containerd/releases/download/v([\d.]+)/(containerd-\1-linux-amd64\.tar\.gz)(\.sha256sum)?"
 )
 CNI_PATH = r"/containernetworking/plugins/releases/download/(v[\d.]+)/(cni-plugins-linux-amd64-\1\.tgz)(\.sha256)?"
+ETCD_PATH = r"/etcd-io/etcd/releases/download/(v[\d.]+)/(?:etcd-\1-linux-amd64\.tar\.gz|(SHA256SUMS))"
 RUNC_PATH = r"/opencontainers/runc/releases/download/v[\d.]+/runc\.(amd64|sha256sum)"
 
 
@@ -27,6 +29,11 @@ def answer(request: web.Request) -> web.Reply:
         if match := re.fullmatch(pattern, request.path):
             archive = _archive(members)
             return web.Reply(f"{cache.sha256(archive)}  {match[2]}\n".encode() if match[3] else archive)
+    if (match := re.fullmatch(ETCD_PATH, request.path)) and match[1] == f"v{images.etcd_version()}":
+        archive = _archive(ETCD)
+        sums = f"{'0' * 64}  etcd-{match[1]}-linux-arm64.tar.gz\n"
+        sums += f"{cache.sha256(archive)}  etcd-{match[1]}-linux-amd64.tar.gz\n"
+        return web.Reply(sums.encode() if match[2] else archive)
     if match := re.fullmatch(RUNC_PATH, request.path):
         # The real list is a signed message that names every architecture.
         sums = f"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n{'0' * 64}  runc.arm64\n"

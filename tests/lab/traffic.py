@@ -34,10 +34,34 @@ class Attempt:
     wrote: str | None
     error: str | None
 
+    def overlaps(self, began: float, ended: float) -> bool:
+        return self.time <= ended and self.time + self.seconds >= began
+
+
+class Faults:
+    """The times in which requests may fail, because the scenario has broken something."""
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._spans: list[tuple[float, float]] = []
+
+    @contextlib.contextmanager
+    def during(self, fault: str) -> Iterator[None]:
+        """Prints how many failed."""
+        began = time.time()
+        yield
+        self._spans.append((began, ended := time.time()))
+        sent = [attempt for attempt in _attempts(self._lab) if attempt.overlaps(began, ended)]
+        say(f"{fault}: {sum(bool(a.error) for a in sent)} of {len(sent)} requests failed in {ended - began:.0f} s")
+
+    def excuse(self, attempt: Attempt) -> bool:
+        return any(attempt.overlaps(*span) for span in self._spans)
+
 
 @contextlib.contextmanager
-def unnoticed(lab: Lab) -> Iterator[None]:
-    """Runs the clients around the block. Fails if one request did, or an acknowledged write is gone."""
+def unnoticed(lab: Lab) -> Iterator[Faults]:
+    """Runs the clients around the block. Fails if one request did outside a fault, or an acknowledged write is gone."""
+    faults = Faults(lab)
     lab.apply(*workloads.web(), *_target_of_writes())
     workloads.await_ready(lab, "web", 2)
     script, pod = workloads.python_pod("client", CLIENT, f"--rate={POD_RATE}")
@@ -51,7 +75,7 @@ def unnoticed(lab: Lab) -> Iterator[None]:
     wait("three clients are sending", lambda: {attempt.client for attempt in _attempts(lab)} == set(CLIENTS))
     started = time.time()
     try:
-        yield
+        yield faults
         ended = time.time()
         api.request("DELETE", f"/apis/apps/v1/namespaces/{workloads.NAMESPACE}/deployments/client")
         poll("the clients' pods have finished", lambda: not api.pods(workloads.NAMESPACE, "app=client"))
@@ -60,7 +84,7 @@ def unnoticed(lab: Lab) -> Iterator[None]:
         outside.wait()
         _report(lab)
     with separately():
-        _judge(lab, started, ended)
+        _judge(lab, started, ended, faults)
 
 
 def _target_of_writes() -> list[Object]:
@@ -100,7 +124,7 @@ def _report(lab: Lab) -> None:
             print(f"    {count} x, sent at {' '.join(list(dict.fromkeys(times))[:8])}: {error}")
 
 
-def _judge(lab: Lab, started: float, ended: float) -> None:
+def _judge(lab: Lab, started: float, ended: float, faults: Faults) -> None:
     attempts = _attempts(lab)
     stored = {item["metadata"]["name"] for item in lab.api.items("/api/v1/namespaces/traffic/configmaps")}
     acknowledged = {attempt.wrote for attempt in attempts if attempt.wrote}
@@ -109,7 +133,8 @@ def _judge(lab: Lab, started: float, ended: float) -> None:
     expect(not cut_off, f"these clients died, and their last requests are unknown: {', '.join(cut_off)}")
     expect(acknowledged, "no write was acknowledged")
     expect(acknowledged <= stored, "acknowledged writes are lost")
-    expect(not any(attempt.error for attempt in attempts), "requests failed")
+    failed = [attempt for attempt in attempts if attempt.error and not faults.excuse(attempt)]
+    expect(not failed, f"{len(failed)} requests failed, such as {failed[:3]}")
     for client in CLIENTS:
         rate = sum(a.client == client and started <= a.time <= ended for a in attempts) / (ended - started)
         expect(rate >= LEAST_RATE, f"the {client} client sent only {rate:.1f} requests a second")

@@ -110,6 +110,13 @@ class Account:
         self._ec2.terminate_instances([instance_id])
         self._autoscaling.notify_terminate_instances([instance_id])
 
+    def destroy_volume(self, volume_id: str) -> None:
+        """As a failure of EBS does, whatever it is attached to."""
+        if attachment := self._ec2.get_volume(volume_id).attachment:
+            self._ec2.detach_volume(volume_id, attachment.instance.id, attachment.device)
+            attachment.instance.block_device_mapping.pop(attachment.device, None)
+        self._ec2.delete_volume(volume_id)
+
     def scale(self, member: str, size: int) -> None:
         self._ec2.get_instance(member).autoscaling_group.set_desired_capacity(size)
 

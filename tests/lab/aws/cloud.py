@@ -50,6 +50,16 @@ class Cloud:
             self._account.terminate(machine.id)
         self.follow()
 
+    def destroy(self, machine: InstanceMachine) -> None:
+        """The machine loses power, and it and its etcd volumes are gone for good."""
+        if machine.is_on:
+            machine.lose_power()
+        with self._server.lock:
+            for volume in machine.instance.volumes:
+                self._account.destroy_volume(volume)
+            self._account.terminate(machine.id)
+        self.follow()
+
     def scale(self, group: str, size: int) -> None:
         """As an autoscaler does."""
         member = self.machines(group)[0]

@@ -14,7 +14,7 @@ LOOP_MAJOR = 7
 LOOP_CTL_GET_FREE, LOOP_CONFIGURE, LO_FLAGS_AUTOCLEAR = 0x4C82, 0x4C0A, 4
 EXT4_IOC_SHUTDOWN, EXT4_GOING_FLAGS_NOLOGFLUSH = 0x8004587D, 2
 # Whatever size was asked for: the volume lives in memory, and mkfs writes more for a larger one.
-SIZE = 2 << 30
+SIZE = 4 << 30
 
 
 class Volume:
@@ -58,6 +58,11 @@ class Volume:
                         fcntl.ioctl(folder, EXT4_IOC_SHUTDOWN, struct.pack("I", EXT4_GOING_FLAGS_NOLOGFLUSH))
                 finally:
                     os.close(folder)
+
+    def overwrite_start(self) -> None:
+        with self._node.open("r+b", buffering=0) as device:
+            device.write(bytes(1 << 16))
+            os.fsync(device.fileno())
 
     def await_release(self) -> None:
         def is_unmounted() -> bool:

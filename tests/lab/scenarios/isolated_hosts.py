@@ -1,7 +1,8 @@
 """Hosts without a cloud, whose Master reaches pods through the gateway alone."""
 
-from lab import extensions, places, specs, workloads
+from lab import etcd, extensions, places, specs, workloads
 from lab.harness import Lab
+from lab.machine import Machine
 from lab.steps import expect, say, wait
 
 VERSIONS = [places.KUBERNETES]
@@ -29,3 +30,13 @@ def run(lab: Lab) -> None:
     say("the Master does not")
     extensions.check_calls_to_pod(lab, pod)
     extensions.check_calls_to_extensions(lab, pod)
+    check_backups(lab.hosts["cp-1"])
+
+
+def check_backups(master: Machine) -> None:
+    folder = master.path("/var/lib/keelson/backups")
+    wait("the Master has saved etcd's changes", lambda: list(folder.glob("*/main/changes/*/*.json.gz")), 60)
+    record = max(folder.glob("*/main/snapshots/*.json"))
+    master.run("sh", "-c", f"cat /var/lib/keelson/backups/*/main/parts/{record.stem}/*.gz | gunzip > /root/snapshot.db")
+    expect(etcd.ask(master, "snapshot", "status", "/root/snapshot.db")["totalKey"], "the snapshot is empty")
+    say("etcdctl reads the snapshot that the Master keeps")

@@ -2,7 +2,7 @@
 
 import time
 
-from lab import images, places, specs, workloads
+from lab import images, places, programs, specs, workloads
 from lab.aws.cloud import Cloud
 from lab.aws.instances import InstanceMachine
 from lab.harness import Lab
@@ -30,7 +30,7 @@ def run(lab: Lab) -> None:
         check_second_bootstrap(machine)
     check_stubborn_container(lab, worker)
     check_reboot(lab, master)
-    check_lost_data(cloud, master)
+    check_lost_data(lab, cloud, master)
 
 
 def spec() -> list[Object]:
@@ -104,12 +104,23 @@ def check_reboot(lab: Lab, master: InstanceMachine) -> None:
     check_additions(master)
 
 
-def check_lost_data(cloud: Cloud, master: InstanceMachine) -> None:
+def check_lost_data(lab: Lab, cloud: Cloud, master: InstanceMachine) -> None:
+    """`events` has no backups here, so it starts empty."""
+    lab.keelson("backup", "cluster")
     master.run("systemctl", "stop", "kubelet", "keelson-leave", timeout=120)
     master.run("rm", "-r", "/var/lib/etcd/data")
     cloud.terminate(master)
     (successor,) = wait("a successor is launched", lambda: cloud.machines("master"))
-    successor.user_data_may_fail = True
-    refusal = "does not start an empty member"
-    wait("it refuses to start an empty member", lambda: refusal in successor.journal("--unit=keelson-bootstrap"))
-    expect(not successor.path("/etc/kubernetes/manifests/etcd.yaml").exists(), "the successor has etcd's manifest")
+    advice = "has no data, and no quorum to copy it from"
+    wait(
+        f"validate says that it {advice}",
+        lambda: advice in lab.keelson("validate", "cluster", check=False).stdout,
+        90,
+        3,
+    )
+    successor.reboot()
+    time.sleep(10)
+    expect_equal("programs beside containerd, also after a reboot", set(programs.running(successor)), {"containerd"})
+    expect("etcd events has no backup" in lab.keelson("restore", "cluster", "--yes").stdout, "events is not named")
+    expect_equal("the data after a restore", lab.api.get(PROBE)["data"], {"kept": "yes"})
+    say("the sole Master is restored")

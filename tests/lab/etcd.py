@@ -1,0 +1,58 @@
+"""etcd as its own tool sees it on a Master, with no help from keelson."""
+
+import json
+
+from lab import images
+from lab.kube import Object
+from lab.machine import Machine
+
+PKI = "/etc/kubernetes/pki"
+AUTHORITY, CERTIFICATE, KEY = (
+    f"{PKI}/etcd/ca.crt",
+    f"{PKI}/apiserver-etcd-client.crt",
+    f"{PKI}/apiserver-etcd-client.key",
+)
+PORTS = {"main": 2379, "events": 2382}
+# Without it, three members and the agent that ships their changes starve each other on two cores.
+FILL_PAUSE = 0.15
+
+
+def ask(master: Machine, *arguments: str, cluster: str = "main") -> Object:
+    if not master.path("/root/etcdctl").exists():
+        master.copy_in(images.ETCD.with_name("etcdctl"), "/root/etcdctl")
+    access = [
+        f"--endpoints=127.0.0.1:{PORTS[cluster]}",
+        f"--cacert={AUTHORITY}",
+        f"--cert={CERTIFICATE}",
+        f"--key={KEY}",
+    ]
+    answer = json.loads(master.run("/root/etcdctl", *access, "--write-out=json", *arguments).stdout)
+    return dict(answer[0] if isinstance(answer, list) else answer)
+
+
+def voters(master: Machine, cluster: str = "main") -> dict[str, int]:
+    """Each one's id, by name. A learner has no name here, so it equals no expectation."""
+    members = ask(master, "member", "list", cluster=cluster)["members"]
+    return {"" if member.get("isLearner") else member["name"]: member["ID"] for member in members}
+
+
+def status(master: Machine) -> Object:
+    return dict(ask(master, "endpoint", "status")["Status"])
+
+
+def fill(master: Machine, mebibytes: int) -> None:
+    """Writes keys outside Kubernetes' own, of random bytes, which no compression helps."""
+    script = f"""
+import base64, http.client, json, os, ssl, time
+tls = ssl.create_default_context(cafile="{AUTHORITY}")
+tls.load_cert_chain("{CERTIFICATE}", "{KEY}")
+etcd = http.client.HTTPSConnection("127.0.0.1", {PORTS["main"]}, context=tls)
+for number in range({mebibytes}):
+    key, value = (base64.b64encode(it).decode() for it in (b"/lab/filler/%d" % number, os.urandom(1 << 20)))
+    etcd.request("POST", "/v3/kv/put", json.dumps(dict(key=key, value=value)))
+    answer = etcd.getresponse()
+    text = answer.read()
+    assert answer.status == 200, text
+    time.sleep({FILL_PAUSE})
+"""
+    master.run("python3", "-", stdin=script, timeout=900)
