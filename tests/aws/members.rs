@@ -21,6 +21,13 @@ fn three_masters() -> String {
     format!("{spec}{}{}", group("b"), group("c"))
 }
 
+/// moto, unlike AWS, takes no load balancer down to one zone.
+fn with_a_spare_zone(spec: &str) -> String {
+    let subnets = "  subnets:\n    - {name: private-c, type: Private, zone: us-east-1c, cidr: 172.20.96.0/19}\n    \
+                   - {name: utility-c, type: Utility, zone: us-east-1c, cidr: 172.20.8.0/22}\n";
+    edited(spec, "  subnets:\n", subnets)
+}
+
 fn is_marked(moto: &Moto, member: &str) -> bool {
     moto.object("state", &format!("{FOLDER}/etcd/main/{member}.json")).is_some()
 }
@@ -39,14 +46,14 @@ fn founders_start_by_themselves_and_added_members_are_marked_to_wait() {
 #[test]
 fn a_master_that_has_reported_outlasts_its_place_in_the_spec_with_all_that_it_needs() {
     let moto = Moto::start();
-    let cluster = Cluster::stored(&moto, &three_masters());
+    let cluster = Cluster::stored(&moto, &with_a_spare_zone(&three_masters()));
     cluster.apply();
     let report = json!({"Bucket": "state", "Key": format!("{FOLDER}/health/master-b.json"), "Body": "cut short"});
     moto.call("s3", "put_object", report);
     let routes = || moto.list("ec2", "describe_nat_gateways", "NatGateways[?State == 'available']").len();
     let before = (scaling_group(&moto, "master-b")["Instances"].take(), routes());
 
-    cluster.0.write("cluster.yaml", SMALL);
+    cluster.0.write("cluster.yaml", with_a_spare_zone(SMALL));
     cluster.0.sh("replace -f cluster.yaml").succeeds().says("`master-c` now, so it leaves the spec");
     cluster.apply().says("master-b runs on until");
     assert_eq!((scaling_group(&moto, "master-b")["Instances"].take(), routes()), before);

@@ -62,6 +62,9 @@ async fn records_of_format_1_open_whole() {
     assert!(whole::<Holder>("lock.json").is_abandoned());
     assert!(whole::<Health>("health.json").members[0].healthy);
     assert_eq!(whole::<Live>("live.json").groups.len(), 2);
+    let snapshot = whole::<crate::backup::Snapshot>("backup-snapshot.json");
+    assert_eq!(whole::<crate::backup::Head>("backup-head.json").newest, Some(snapshot.taken));
+    assert_eq!(whole::<crate::backup::Changes>("backup-changes.json").revisions[0].events.len(), 2);
     assert!(crate::pki::expiry(whole::<Trust>("trust.json").ca_cert.as_bytes()).is_ok());
 
     let node = Node { name: "i-1".into(), address: "172.20.40.7".parse().unwrap() };
