@@ -22,7 +22,7 @@ use crate::model::EtcdKind;
 use crate::record::Record;
 
 /// Of the database. A backup needs memory for a few of these, and no disk.
-const PART_SIZE: usize = 16 << 20;
+const PART_SIZE: usize = 8 << 20;
 const CALLS_AT_ONCE: usize = 16;
 
 #[derive(Clone)]
@@ -186,7 +186,9 @@ impl BackupFolder {
 
 /// The fastest level, since this shares a machine with etcd.
 fn gzip(plain: &[u8]) -> std::io::Result<Vec<u8>> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    // Room for what does not shrink, since a buffer that grows is held twice.
+    let packed = Vec::with_capacity(plain.len() + plain.len() / 8);
+    let mut encoder = GzEncoder::new(packed, Compression::fast());
     encoder.write_all(plain)?;
     encoder.finish()
 }

@@ -14,7 +14,7 @@ use crate::etcd::Compacted;
 use crate::state::Condition;
 
 /// The watch is not read while so much waits to be saved.
-const SEGMENT_BYTES: usize = 8 << 20;
+const SEGMENT_BYTES: usize = 2 << 20;
 /// How long the watch may take to bring what a read has already seen.
 const CATCHING_UP: Duration = Duration::from_secs(2);
 const GLANCE: Duration = Duration::from_millis(20);

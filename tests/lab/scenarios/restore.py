@@ -34,6 +34,9 @@ class Scene:
 
 def run(lab: Lab) -> None:
     documents = [*specs.aws_cluster(workers=1), specs.group("api", "APIServer", 1)]
+    # The machines' disks are in the host's memory, where three members' logs and garbage of 1 GiB have no room.
+    frugal = {"env": [{"name": "GOGC", "value": "25"}], "extraArgs": {"snapshot-count": "200", "max-wals": "2"}}
+    documents[0]["spec"]["etcdClusters"][0].update(frugal)
     cluster = Cluster(lab, documents)
     say(f"the first boot took {cluster.seconds_to_build:.0f} s")
     wait("a Master has taken a backup by itself", lambda: _backups(lab), 60, 2)
