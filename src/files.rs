@@ -1,7 +1,7 @@
 //! A file as a value, and writing one so that it is never seen half written.
 
 use std::fs;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -44,6 +44,17 @@ impl std::fmt::Debug for File {
 
 pub fn sha256_hex(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
+}
+
+/// Reads it a piece at a time, for a file that may be large.
+pub fn sha256_of_file(path: &Path) -> Result<String> {
+    let (mut file, mut digest) = (io::BufReader::with_capacity(1 << 16, fs::File::open(path)?), Sha256::new());
+    while let piece @ [_, ..] = file.fill_buf()? {
+        let length = piece.len();
+        digest.update(piece);
+        file.consume(length);
+    }
+    Ok(hex::encode(digest.finalize()))
 }
 
 /// Replaces `path` in one step that survives a power loss, creating its folders.

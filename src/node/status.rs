@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -17,7 +18,7 @@ use super::progress::Progress;
 use super::retry_log::RetryLog;
 use crate::aws::clients;
 use crate::config::{Fault, Stage, Status};
-use crate::files::sha256_hex;
+use crate::files::{self, sha256_hex};
 use crate::layout::paths;
 use crate::state::ClusterState;
 
@@ -67,7 +68,7 @@ impl<'a> Publisher<'a> {
 /// The hash of the program that runs, which may no longer be the installed one.
 pub async fn own_hash() -> Result<String> {
     static HASH: OnceCell<String> = OnceCell::const_new();
-    let hash = || anyhow::Ok(sha256_hex(&fs::read("/proc/self/exe")?));
+    let hash = || files::sha256_of_file(Path::new("/proc/self/exe"));
     HASH.get_or_try_init(async || tokio::task::spawn_blocking(hash).await?).await.cloned()
 }
 

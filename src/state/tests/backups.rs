@@ -23,7 +23,7 @@ async fn a_snapshot_of_several_parts_comes_back_whole_or_not_at_all() {
     let root = tempfile::tempdir().unwrap();
     let folder = in_folder(&root).await.backups("id", EtcdKind::Main, None).await.unwrap();
     // The hash is a part of its own.
-    let (file, mut copy) = (database(16 << 20), Vec::new());
+    let (file, mut copy) = (database(8 << 20), Vec::new());
     let snapshot = put(&folder, &file).await.unwrap();
     assert_eq!((snapshot.parts.len(), snapshot.size), (2, file.len() as u64));
     folder.copy_snapshot(&snapshot, &mut copy, |_| {}).await.unwrap();
