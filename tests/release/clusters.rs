@@ -79,10 +79,11 @@ fn take_over(moto: &Moto, today: &Keelson, stored: impl Fn(&str) -> String) {
     for line in ["get clusters --with-groups -o json", "get instancegroups -o json", "get instances -o json"] {
         assert_same_answer(today, line);
     }
-    // The roles gain the rights to read orders and to publish a status in a bucket.
+    // The roles gain the rights to read orders and to publish a status in a bucket, and backups are on by default.
     let preview = today.sh(&format!("update cluster {SAME_AGENT}")).succeeds();
-    let mut changes = preview.stdout.lines().filter(|line| line.starts_with(['+', '~', '-']));
-    assert!(changes.all(|line| line.starts_with("~ IAM role ")), "{preview}");
+    let changes = preview.stdout.lines().filter(|line| line.starts_with(['+', '~', '-']));
+    let others: Vec<_> = changes.filter(|line| !line.starts_with("~ IAM role ")).collect();
+    assert_eq!(others, ["~ store settings that need no rolling update: etcd's backups"], "{preview}");
     assert!(!preview.stdout.contains("replacing"), "{preview}");
     // Left to itself, today's keelson also becomes the agent of machines that launch from now on.
     today.sh("update cluster --yes").succeeds();
