@@ -94,6 +94,9 @@ _keelson() {
             keelson__subcmd__create,instancegroup)
                 cmd="keelson__subcmd__create__subcmd__instancegroup"
                 ;;
+            keelson__subcmd__create,secret)
+                cmd="keelson__subcmd__create__subcmd__secret"
+                ;;
             keelson__subcmd__create__subcmd__help,cluster)
                 cmd="keelson__subcmd__create__subcmd__help__subcmd__cluster"
                 ;;
@@ -102,6 +105,9 @@ _keelson() {
                 ;;
             keelson__subcmd__create__subcmd__help,instancegroup)
                 cmd="keelson__subcmd__create__subcmd__help__subcmd__instancegroup"
+                ;;
+            keelson__subcmd__create__subcmd__help,secret)
+                cmd="keelson__subcmd__create__subcmd__help__subcmd__secret"
                 ;;
             keelson__subcmd__delete,cluster)
                 cmd="keelson__subcmd__delete__subcmd__cluster"
@@ -112,6 +118,9 @@ _keelson() {
             keelson__subcmd__delete,instancegroup)
                 cmd="keelson__subcmd__delete__subcmd__instancegroup"
                 ;;
+            keelson__subcmd__delete,secret)
+                cmd="keelson__subcmd__delete__subcmd__secret"
+                ;;
             keelson__subcmd__delete__subcmd__help,cluster)
                 cmd="keelson__subcmd__delete__subcmd__help__subcmd__cluster"
                 ;;
@@ -120,6 +129,9 @@ _keelson() {
                 ;;
             keelson__subcmd__delete__subcmd__help,instancegroup)
                 cmd="keelson__subcmd__delete__subcmd__help__subcmd__instancegroup"
+                ;;
+            keelson__subcmd__delete__subcmd__help,secret)
+                cmd="keelson__subcmd__delete__subcmd__help__subcmd__secret"
                 ;;
             keelson__subcmd__edit,cluster)
                 cmd="keelson__subcmd__edit__subcmd__cluster"
@@ -265,11 +277,17 @@ _keelson() {
             keelson__subcmd__help__subcmd__create,instancegroup)
                 cmd="keelson__subcmd__help__subcmd__create__subcmd__instancegroup"
                 ;;
+            keelson__subcmd__help__subcmd__create,secret)
+                cmd="keelson__subcmd__help__subcmd__create__subcmd__secret"
+                ;;
             keelson__subcmd__help__subcmd__delete,cluster)
                 cmd="keelson__subcmd__help__subcmd__delete__subcmd__cluster"
                 ;;
             keelson__subcmd__help__subcmd__delete,instancegroup)
                 cmd="keelson__subcmd__help__subcmd__delete__subcmd__instancegroup"
+                ;;
+            keelson__subcmd__help__subcmd__delete,secret)
+                cmd="keelson__subcmd__help__subcmd__delete__subcmd__secret"
                 ;;
             keelson__subcmd__help__subcmd__edit,cluster)
                 cmd="keelson__subcmd__help__subcmd__edit__subcmd__cluster"
@@ -307,6 +325,9 @@ _keelson() {
             keelson__subcmd__help__subcmd__node,bootstrap)
                 cmd="keelson__subcmd__help__subcmd__node__subcmd__bootstrap"
                 ;;
+            keelson__subcmd__help__subcmd__node,ecr-credentials)
+                cmd="keelson__subcmd__help__subcmd__node__subcmd__ecr__subcmd__credentials"
+                ;;
             keelson__subcmd__help__subcmd__node,leave)
                 cmd="keelson__subcmd__help__subcmd__node__subcmd__leave"
                 ;;
@@ -337,6 +358,9 @@ _keelson() {
             keelson__subcmd__node,bootstrap)
                 cmd="keelson__subcmd__node__subcmd__bootstrap"
                 ;;
+            keelson__subcmd__node,ecr-credentials)
+                cmd="keelson__subcmd__node__subcmd__ecr__subcmd__credentials"
+                ;;
             keelson__subcmd__node,help)
                 cmd="keelson__subcmd__node__subcmd__help"
                 ;;
@@ -354,6 +378,9 @@ _keelson() {
                 ;;
             keelson__subcmd__node__subcmd__help,bootstrap)
                 cmd="keelson__subcmd__node__subcmd__help__subcmd__bootstrap"
+                ;;
+            keelson__subcmd__node__subcmd__help,ecr-credentials)
+                cmd="keelson__subcmd__node__subcmd__help__subcmd__ecr__subcmd__credentials"
                 ;;
             keelson__subcmd__node__subcmd__help,help)
                 cmd="keelson__subcmd__node__subcmd__help__subcmd__help"
@@ -660,7 +687,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__create)
-            opts="-f -v -h --file --filename --node --patches --ignore-unsupported --name --state --verbose --help cluster instancegroup help"
+            opts="-f -v -h --file --filename --node --patches --ignore-unsupported --name --state --verbose --help cluster instancegroup secret help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -832,7 +859,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__create__subcmd__help)
-            opts="cluster instancegroup help"
+            opts="cluster instancegroup secret help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -874,6 +901,20 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__create__subcmd__help__subcmd__instancegroup)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__create__subcmd__help__subcmd__secret)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -957,8 +998,38 @@ _keelson() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        keelson__subcmd__create__subcmd__secret)
+            opts="-f -v -h --filename --force --name --state --verbose --help dockerconfig"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         keelson__subcmd__delete)
-            opts="-v -h --name --state --verbose --help cluster instancegroup help"
+            opts="-v -h --name --state --verbose --help cluster instancegroup secret help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1002,7 +1073,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__delete__subcmd__help)
-            opts="cluster instancegroup help"
+            opts="cluster instancegroup secret help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1057,8 +1128,44 @@ _keelson() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        keelson__subcmd__delete__subcmd__help__subcmd__secret)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         keelson__subcmd__delete__subcmd__instancegroup)
             opts="-y -v -h --yes --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__delete__subcmd__secret)
+            opts="-v -h --name --state --verbose --help dockerconfig"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1738,7 +1845,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__create)
-            opts="cluster instancegroup"
+            opts="cluster instancegroup secret"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1779,8 +1886,22 @@ _keelson() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        keelson__subcmd__help__subcmd__create__subcmd__secret)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         keelson__subcmd__help__subcmd__delete)
-            opts="cluster instancegroup"
+            opts="cluster instancegroup secret"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1808,6 +1929,20 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__delete__subcmd__instancegroup)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__delete__subcmd__secret)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2018,7 +2153,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__node)
-            opts="bootstrap agent leave update revert"
+            opts="bootstrap agent leave update revert ecr-credentials"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2046,6 +2181,20 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__help__subcmd__node__subcmd__bootstrap)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__help__subcmd__node__subcmd__ecr__subcmd__credentials)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2284,7 +2433,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__node)
-            opts="-v -h --name --state --verbose --help bootstrap agent leave update revert help"
+            opts="-v -h --name --state --verbose --help bootstrap agent leave update revert ecr-credentials help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2361,8 +2510,30 @@ _keelson() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        keelson__subcmd__node__subcmd__ecr__subcmd__credentials)
+            opts="-v -h --name --state --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         keelson__subcmd__node__subcmd__help)
-            opts="bootstrap agent leave update revert help"
+            opts="bootstrap agent leave update revert ecr-credentials help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2390,6 +2561,20 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__node__subcmd__help__subcmd__bootstrap)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        keelson__subcmd__node__subcmd__help__subcmd__ecr__subcmd__credentials)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

@@ -32,7 +32,7 @@ complete -c keelson -n "__fish_keelson_needs_command" -s V -l version -d 'Print 
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "render" -d 'Write or print each node\'s files, offline'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "check" -d 'Validate a spec, offline'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "convert" -d 'Rewrite a kops or kubeadm file as keelson/v1'
-complete -c keelson -n "__fish_keelson_needs_command" -f -a "create" -d 'Store a new cluster or instance group'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "create" -d 'Store a new cluster, instance group or secret'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "replace" -d 'Replace a stored spec with a file\'s'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "edit" -d 'Change a stored spec in an editor'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "rollback" -d 'Go back to an earlier spec'
@@ -43,7 +43,7 @@ complete -c keelson -n "__fish_keelson_needs_command" -f -a "validate" -d 'Check
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "backup" -d 'Back up etcd now'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "restore" -d 'Bring back the cluster\'s data from a backup'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "export" -d 'Export an admin\'s kubeconfig or a host\'s bundle'
-complete -c keelson -n "__fish_keelson_needs_command" -f -a "delete" -d 'Remove a cluster or an instance group'
+complete -c keelson -n "__fish_keelson_needs_command" -f -a "delete" -d 'Remove a cluster, an instance group or a secret'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "unlock" -d 'Show who holds a cluster\'s lock, or release it'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "node" -d 'Commands that run on a cluster\'s machines'
 complete -c keelson -n "__fish_keelson_needs_command" -f -a "completion" -d 'Print a shell\'s completion script'
@@ -74,17 +74,18 @@ complete -c keelson -n "__fish_keelson_using_subcommand convert" -l state -d 'Th
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -l ignore-unsupported -d 'Warn of fields that keelson does not support, and go on without them'
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -l node -d 'A node and its address; may be repeated. Without a group it is a listed host, or else a Master' -r
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -l patches -d 'A folder of kubeadm-style patches' -r -F
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -l name -d 'The cluster' -r
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -l ignore-unsupported -d 'Warn of fields that keelson does not support, and go on without them'
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -s v -l verbose -d 'Show each AWS call'
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "cluster" -d 'Store a new cluster on AWS, laid out from flags'
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "instancegroup" -d 'Add an instance group to a stored cluster'
-complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l node -d 'A node and its address; may be repeated. Without a group it is a listed host, or else a Master' -r
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l patches -d 'A folder of kubeadm-style patches' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l ignore-unsupported -d 'Warn of fields that keelson does not support, and go on without them'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -f -a "cluster" -d 'Store a new cluster on AWS, laid out from flags'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -f -a "instancegroup" -d 'Add an instance group to a stored cluster'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -f -a "secret" -d 'Store a secret that the cluster\'s machines need'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l zones -d 'The availability zones' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l cloud -d 'The cloud' -r -f -a "aws\t''"
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from cluster" -l kubernetes-version -d 'The version of Kubernetes' -r
@@ -137,8 +138,15 @@ complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -l dry-run -d 'Print the documents, and store nothing'
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from instancegroup" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from secret" -s f -l filename -d 'A Docker config.json with `auths`, or - for standard input' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from secret" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from secret" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from secret" -l force -d 'Replace the stored one'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from secret" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from secret" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Store a new cluster on AWS, laid out from flags'
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "instancegroup" -d 'Add an instance group to a stored cluster'
+complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "secret" -d 'Store a secret that the cluster\'s machines need'
 complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand replace" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand replace" -l node -d 'A node and its address; may be repeated. Without a group it is a listed host, or else a Master' -r
@@ -374,13 +382,14 @@ complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from help" -f -a "kubeconfig" -d 'Add a short-lived admin credential to a kubeconfig'
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from help" -f -a "node" -d 'Write the bundle that `node bootstrap` installs on one host'
 complete -c keelson -n "__fish_keelson_using_subcommand export; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -l name -d 'The cluster' -r
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -s v -l verbose -d 'Show each AWS call'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "cluster" -d 'Preview what would be deleted; with --yes, delete the cluster and its state'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "instancegroup" -d 'Remove an instance group from the stored spec'
-complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup secret help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup secret help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup secret help" -f -a "cluster" -d 'Preview what would be deleted; with --yes, delete the cluster and its state'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup secret help" -f -a "instancegroup" -d 'Remove an instance group from the stored spec'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup secret help" -f -a "secret" -d 'Remove a secret from the store'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and not __fish_seen_subcommand_from cluster instancegroup secret help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Delete; without it, only list what would be deleted'
@@ -392,24 +401,30 @@ complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -s y -l yes -d 'Accepted for compatibility with kops; this command changes only the spec'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from instancegroup" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from secret" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from secret" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from secret" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from secret" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Preview what would be deleted; with --yes, delete the cluster and its state'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "instancegroup" -d 'Remove an instance group from the stored spec'
+complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "secret" -d 'Remove a secret from the store'
 complete -c keelson -n "__fish_keelson_using_subcommand delete; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -s y -l yes -d 'Release the lock. A holder that still runs stops within 20 seconds'
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand unlock" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -l name -d 'The cluster' -r
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -s v -l verbose -d 'Show each AWS call'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -s h -l help -d 'Print help'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "update" -d 'Carry out this instance\'s order from the store; the agent calls this'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "revert" -d 'Take back a change that was cut off; keelson-revert.service calls this'
-complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -f -a "update" -d 'Carry out this instance\'s order from the store; the agent calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -f -a "revert" -d 'Take back a change that was cut off; keelson-revert.service calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -f -a "ecr-credentials" -d 'Answer a request for ECR\'s credentials on standard input; the kubelet calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and not __fish_seen_subcommand_from bootstrap agent leave update revert ecr-credentials help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from bootstrap" -l bundle -d 'A bundle from `keelson export node`, or - for standard input' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from bootstrap" -l config -d 'A group\'s configuration, as an instance\'s user data fetches it' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from bootstrap" -l store -d 'The store that the configuration came from' -r
@@ -433,11 +448,16 @@ complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_su
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from revert" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from revert" -s v -l verbose -d 'Show each AWS call'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from revert" -s h -l help -d 'Print help'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from ecr-credentials" -l name -d 'The cluster' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from ecr-credentials" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from ecr-credentials" -s v -l verbose -d 'Show each AWS call'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from ecr-credentials" -s h -l help -d 'Print help'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "update" -d 'Carry out this instance\'s order from the store; the agent calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "revert" -d 'Take back a change that was cut off; keelson-revert.service calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "ecr-credentials" -d 'Answer a request for ECR\'s credentials on standard input; the kubelet calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand node; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand completion" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
@@ -446,7 +466,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand completion" -s h -l help
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "render" -d 'Write or print each node\'s files, offline'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "check" -d 'Validate a spec, offline'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "convert" -d 'Rewrite a kops or kubeadm file as keelson/v1'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "create" -d 'Store a new cluster or instance group'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "create" -d 'Store a new cluster, instance group or secret'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "replace" -d 'Replace a stored spec with a file\'s'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "edit" -d 'Change a stored spec in an editor'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "rollback" -d 'Go back to an earlier spec'
@@ -457,13 +477,14 @@ complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_see
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "backup" -d 'Back up etcd now'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "restore" -d 'Bring back the cluster\'s data from a backup'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "export" -d 'Export an admin\'s kubeconfig or a host\'s bundle'
-complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "delete" -d 'Remove a cluster or an instance group'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "delete" -d 'Remove a cluster, an instance group or a secret'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "unlock" -d 'Show who holds a cluster\'s lock, or release it'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "node" -d 'Commands that run on a cluster\'s machines'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "completion" -d 'Print a shell\'s completion script'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and not __fish_seen_subcommand_from render check convert create replace edit rollback get update rolling-update validate backup restore export delete unlock node completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "cluster" -d 'Store a new cluster on AWS, laid out from flags'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "instancegroup" -d 'Add an instance group to a stored cluster'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "secret" -d 'Store a secret that the cluster\'s machines need'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from edit" -f -a "cluster" -d 'Edit the Cluster document'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from edit" -f -a "instancegroup" -d 'Edit one InstanceGroup document'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from rollback" -f -a "cluster" -d 'Preview the way back to an earlier generation of the spec; with --yes, store it anew'
@@ -482,8 +503,10 @@ complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_su
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from export" -f -a "node" -d 'Write the bundle that `node bootstrap` installs on one host'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from delete" -f -a "cluster" -d 'Preview what would be deleted; with --yes, delete the cluster and its state'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from delete" -f -a "instancegroup" -d 'Remove an instance group from the stored spec'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from delete" -f -a "secret" -d 'Remove a secret from the store'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "bootstrap" -d 'Install Kubernetes on this machine, or bring it up to date'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "agent" -d 'Run this machine\'s share of the cluster\'s upkeep; keelson-agent.service calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "leave" -d 'Stop the API server, etcd and every container in order; keelson-leave.service calls this at shutdown'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "update" -d 'Carry out this instance\'s order from the store; the agent calls this'
 complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "revert" -d 'Take back a change that was cut off; keelson-revert.service calls this'
+complete -c keelson -n "__fish_keelson_using_subcommand help; and __fish_seen_subcommand_from node" -f -a "ecr-credentials" -d 'Answer a request for ECR\'s credentials on standard input; the kubelet calls this'

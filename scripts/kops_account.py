@@ -52,7 +52,7 @@ class Surroundings:
         self._cluster = next(document["spec"] for document in self._documents if document["kind"] == "Cluster")
 
     def make(self) -> str:
-        """Returns the spec's text with moto's region, image and ids, and no other change."""
+        """Returns the spec's text with moto's region, image, ids and bucket, and no other change."""
         groups = [document["spec"] for document in self._documents if document["kind"] == "InstanceGroup"]
         image = self._call(
             "ec2", "describe_images", "Images[?Architecture == 'x86_64'] | [0].ImageId", Owners=["amazon"]
@@ -73,6 +73,8 @@ class Surroundings:
             domain = self._cluster["masterPublicName"].partition(".")[2]
             made = self._call("route53", "create_hosted_zone", "HostedZone.Id", Name=domain, CallerReference=zone)
             swaps[zone] = made.rpartition("/")[2]
+        stores = re.findall(r"(?:discovery|backup)Store: [\"']?(memfs://[^\s\"']+)", self._text)
+        swaps |= {store: store.replace("memfs://", f"s3://{BUCKET}/elsewhere/") for store in stores}
         if key := self._cluster.get("sshKeyName"):
             self._call("ec2", "create_key_pair", "@", KeyName=key)
         return re.sub(r"[^\s\"']+", lambda word: swaps.get(word[0], word[0]), self._text)

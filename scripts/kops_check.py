@@ -1,72 +1,37 @@
 """Runs keelson on kops's own specs. Usage: kops_check.py RELEASE KEELSON FOLDER [NAME...]; scripts/test sets it up.
 
-Each spec that the last release renders must give the same files today, but for etcd's default version. Each that needs
-no flag for it is also built on moto, rolled and deleted.
+Each spec that renders as it is, is built on moto, rolled and deleted; the tests' own chart stands in for the makers'.
+Each that the last release renders as it is must give the same files today, but for etcd's default version and the
+credential provider for ECR.
 """
 
 import re
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import yaml
 
-from kops_account import BUCKET, REGION, Account, Surroundings
-from program import Program, started
+from kops_account import BUCKET, Account, Surroundings
+from program import PROJECT, Fault, Keelson, Program, started
 
-IGNORE = "--ignore-unsupported"
-
-
-class Fault(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Keelson:
-    """With none of the caller's settings, and no way to AWS but `environment`."""
-
-    program: str
-    environment: dict[str, str]
-
-    def __call__(self, *arguments: str | Path) -> None:
-        environment = {"AWS_EC2_METADATA_DISABLED": "true", "AWS_ENDPOINT_URL": "http://127.0.0.1:1"}
-        with tempfile.TemporaryDirectory() as home:
-            done = subprocess.run(
-                [self.program, *arguments],
-                env=environment | self.environment | {"HOME": home},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                timeout=600,
-            )
-        if done.returncode:
-            words = " ".join(map(str, arguments))
-            raise Fault(f"`{words}` exited {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+CHART = {"path": str(PROJECT / "testdata/charts/greeter")}
 
 
 Files = dict[str, tuple[int, bytes]]
 
 
-def rendered(program: str, spec: Path, flags: list[str]) -> Files:
+def rendered(program: str, spec: Path) -> Files | None:
     with tempfile.TemporaryDirectory() as out:
-        Keelson(program, {})("render", "-f", spec, "--out", out, *flags)
+        try:
+            Keelson(program, {})("render", "-f", spec, "--out", out)
+        except Fault:
+            return None
         files = (path for path in Path(out).rglob("*") if path.is_file())
         return {str(path.relative_to(out)): (path.stat().st_mode, path.read_bytes()) for path in files}
-
-
-def as_released(release: str, spec: Path) -> tuple[list[str], Files] | None:
-    """The flags that the release needs to render a spec, and its files."""
-    for flags in ([], [IGNORE]):
-        try:
-            return flags, rendered(release, spec, flags)
-        except Fault:
-            continue
-    return None
 
 
 def raised(file: tuple[int, bytes] | None) -> tuple[int, bytes] | None:
@@ -77,30 +42,34 @@ def raised(file: tuple[int, bytes] | None) -> tuple[int, bytes] | None:
     return file[0], content.replace(b"/etcd:3.6.5-0\n", b"/etcd:3.6.6-0\n")
 
 
-def check_same_files(keelson: str, spec: Path, flags: list[str], old: Files) -> None:
-    new = rendered(keelson, spec, flags)
+def without_ecr(files: Files) -> Files:
+    return {
+        path: (mode, re.sub(rb" ?--image-credential-provider-[\w=/.-]+", b"", content))
+        for path, (mode, content) in files.items()
+        if "/credential-providers" not in path
+    }
+
+
+def check_same_files(old: Files, today: Files | None) -> None:
+    old, new = without_ecr(old), without_ecr(today or {})
     differing = sorted(path for path in old | new if raised(old.get(path)) != new.get(path) != old.get(path))
     if differing or not old:
         raise Fault(f"of the release's {len(old)} files, these differ: {', '.join(differing)}")
 
 
-def check_life(program: str, spec: Path, moto: Program) -> None:
+def check_life(program: str, spec: Path, files: Files, moto: Program) -> None:
     account = Account(moto)
-    text = Surroundings(account, spec.read_text()).make()
+    documents = [
+        document for document in yaml.safe_load_all(Surroundings(account, spec.read_text()).make()) if document
+    ]
     before = account.contents()
-    documents = [document for document in yaml.safe_load_all(text) if document]
-    environment = {
-        "AWS_ENDPOINT_URL": moto.url,
-        "AWS_REGION": REGION,
-        "AWS_ACCESS_KEY_ID": "testing",
-        "AWS_SECRET_ACCESS_KEY": "testing",
-        "KEELSON_STATE": f"s3://{BUCKET}",
-        "KEELSON_CLUSTER": next(each["metadata"]["name"] for each in documents if each["kind"] == "Cluster"),
-        "KEELSON_AGENT_BINARY": "/bin/true",  # no machine boots on moto
-    }
-    keelson = Keelson(program, environment)
+    cluster = next(document for document in documents if document["kind"] == "Cluster")
+    charted = (path for path, (_, content) in files.items() if "/addons/" in path and b"\nchart:\n" in content)
+    for name in sorted({Path(path).stem.partition("-")[2] for path in charted}):
+        cluster["spec"].setdefault("addons", []).append({"name": name, "chart": dict(CHART)})
+    keelson = Keelson.on(program, moto, BUCKET, cluster["metadata"]["name"])
     with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, spec.name)).write_text(text)
+        (file := Path(folder, spec.name)).write_text(yaml.safe_dump_all(documents))
         keelson("create", "-f", file)
     keelson("update", "cluster", "--yes")
     keelson("update", "cluster", "--exit-code")
@@ -134,11 +103,12 @@ def main(release: str, keelson: str, folder: str, *names: str) -> int:
 
     with started("tests/support/moto_control.py") as moto:
         for spec in specs:
-            if released := as_released(release, spec):
-                attempt(spec, "files", partial(check_same_files, keelson, spec, *released))
-                if not released[0]:
-                    attempt(spec, "life", partial(check_life, keelson, spec, moto))
-    print(f"The release renders {tried['files']} of the {len(specs)} specs, {tried['life']} of them without {IGNORE}.")
+            today = rendered(keelson, spec)
+            if released := rendered(release, spec):
+                attempt(spec, "files", partial(check_same_files, released, today))
+            if today:
+                attempt(spec, "life", partial(check_life, keelson, spec, today, moto))
+    print(f"{tried['life']} of the {len(specs)} specs render as they are; with the release, {tried['files']}.")
     print(f"{passed['files']} of {tried['files']} give the same files today.")
     print(f"{passed['life']} of {tried['life']} go through create, update, an empty update, a forced roll and delete.")
     return 0 if tried and passed == tried else 1

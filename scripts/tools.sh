@@ -6,7 +6,7 @@ TOOLS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools
 MOTO_VERSION=5.2.7
 KUBERNETES_PROGRAMS=(kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet kubeadm)
 LAB_PACKAGES=(systemd containerd runc containernetworking-plugins busybox-static iproute2 nftables iptables curl
-  binutils e2fsprogs util-linux mount procps netbase python3 haproxy prometheus openssl)
+  binutils e2fsprogs util-linux mount procps netbase python3 haproxy prometheus openssl squid)
 # Debian 12 has only etcd 3.4, and conda-forge too.
 ETCD_SUITE=forky
 
@@ -127,6 +127,13 @@ need_shellcheck() {
   PATH=$TOOLS/bin:$PATH
 }
 
+# $TOOLS/bin/helm expands charts.
+need_helm() {
+  local system
+  system=$(uname -s | tr '[:upper:]' '[:lower:]')-$(tools_architecture)
+  tools_need_program helm kubernetes-helm "https://get.helm.sh/helm-v3.19.0-$system.tar.gz" "$system/helm"
+}
+
 # need_packages PACKAGE...: Debian's packages. None of their services is started. Needs root if one is missing.
 need_packages() {
   local package missing=()
@@ -167,11 +174,14 @@ tools_install_etcd() (
   rm -rf "$TOOLS/etcd" && mv unpacked "$TOOLS/etcd"
 )
 
-# All that the lab needs besides need_kubernetes: Python, Debian's packages, etcd, and kubectl and CoreDNS.
+need_kubectl() {
+  tools_need_program kubectl kubernetes-client=1.34.3 \
+    "https://dl.k8s.io/v1.34.3/kubernetes-client-linux-$(tools_architecture).tar.gz" kubernetes/client/bin/kubectl
+}
+
+# All that the lab needs besides need_kubernetes: Python, Debian's packages, etcd, helm, kubectl and CoreDNS.
 need_lab() {
-  need_python && need_packages "${LAB_PACKAGES[@]}" && need_etcd &&
-    tools_need_program kubectl kubernetes-client=1.34.3 \
-      "https://dl.k8s.io/v1.34.3/kubernetes-client-linux-$(tools_architecture).tar.gz" kubernetes/client/bin/kubectl &&
+  need_python && need_packages "${LAB_PACKAGES[@]}" && need_etcd && need_helm && need_kubectl &&
     tools_need_program coredns coredns \
       "https://github.com/coredns/coredns/releases/download/v1.8.4/coredns_1.8.4_linux_$(tools_architecture).tgz" coredns
 }

@@ -5,6 +5,7 @@
 
 mod aws;
 mod backup;
+mod catalog;
 mod cli;
 mod config;
 mod diagnostics;
@@ -17,6 +18,7 @@ mod fleet;
 #[cfg(test)]
 #[path = "../tests/support/golden.rs"]
 mod golden;
+mod helm;
 mod interrupt;
 mod kube;
 mod layout;
@@ -34,6 +36,7 @@ mod record;
 mod render;
 mod restore;
 mod roll;
+mod schema;
 mod sdk;
 mod spec;
 mod state;

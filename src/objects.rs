@@ -3,6 +3,53 @@
 use k8s_openapi::api::core::v1::{Node, NodeCondition, Pod, Taint};
 use serde_json::Value;
 
+use crate::diagnostics::Diagnostics;
+use crate::yaml;
+
+/// The objects in some manifests, with lists unwrapped.
+pub fn in_manifests(documents: &[yaml::Node], found: &mut Diagnostics) -> Vec<serde_json::Value> {
+    let mut all = Vec::new();
+    for document in documents {
+        if document.text_at("kind").is_some_and(|kind| kind.ends_with("List")) && document.get("items").is_some() {
+            all.extend(in_manifests(document.items_at("items"), found));
+            continue;
+        }
+        match ["apiVersion", "kind", "metadata.name"].into_iter().find(|path| document.text_at(path).is_none()) {
+            Some(path) => found.error(&document.origin, format!("this manifest lacks `{path}`"), "add it"),
+            None => all.push(document.to_json()),
+        }
+    }
+    all
+}
+
+/// Sets the value at a path of keys joined by dots, making mappings on the way.
+pub fn put(object: &mut Value, path: &str, value: impl Into<Value>) {
+    *path.split('.').fold(object, |inner, key| &mut inner[key]) = value.into();
+}
+
+/// Adds to a list, which may be absent.
+pub fn push(list: &mut Value, item: Value) {
+    *list = items(list).iter().cloned().chain([item]).collect();
+}
+
+/// The spec of the pods that a workload makes.
+pub fn pod_spec_mut(object: &mut Value) -> Option<&mut Value> {
+    let pointer = match object["kind"].as_str()? {
+        "Deployment" | "DaemonSet" | "StatefulSet" | "Job" => "/spec/template/spec",
+        "CronJob" => "/spec/jobTemplate/spec/template/spec",
+        "Pod" => "/spec",
+        _ => return None,
+    };
+    object.pointer_mut(pointer).filter(|spec| spec.is_object())
+}
+
+/// Those of a pod's spec, with the init containers.
+pub fn containers_mut(pod: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let fields = pod.as_object_mut().into_iter().flatten();
+    let lists = fields.filter(|(key, _)| ["containers", "initContainers"].contains(&key.as_str()));
+    lists.filter_map(|(_, list)| list.as_array_mut()).flatten().filter(|container| container.is_object())
+}
+
 /// Nothing, unless this is a list.
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)

@@ -16,8 +16,10 @@ pub struct Clients {
     pub autoscaling: aws_sdk_autoscaling::Client,
     pub elb: aws_sdk_elasticloadbalancingv2::Client,
     pub classic_elb: aws_sdk_elasticloadbalancing::Client,
+    pub events: aws_sdk_eventbridge::Client,
     pub iam: aws_sdk_iam::Client,
     pub route53: aws_sdk_route53::Client,
+    pub sqs: aws_sdk_sqs::Client,
     pub ssm: aws_sdk_ssm::Client,
 }
 
@@ -30,6 +32,10 @@ macro_rules! client {
 /// The caller as IAM's `aws:userid` names it.
 pub async fn user_id(region: &str) -> Result<String> {
     caller(&config_in(region).await).await?.user_id.context("STS's response has no user id")
+}
+
+pub(super) async fn ecr(region: &str) -> aws_sdk_ecr::Client {
+    client!(aws_sdk_ecr, &config_in(region).await)
 }
 
 async fn config_in(region: &str) -> SdkConfig {
@@ -57,8 +63,10 @@ impl Clients {
             autoscaling: client!(aws_sdk_autoscaling, &config),
             elb: client!(aws_sdk_elasticloadbalancingv2, &config),
             classic_elb: client!(aws_sdk_elasticloadbalancing, &config),
+            events: client!(aws_sdk_eventbridge, &config),
             iam: client!(aws_sdk_iam, &config),
             route53: client!(aws_sdk_route53, &config),
+            sqs: client!(aws_sdk_sqs, &config),
             ssm: client!(aws_sdk_ssm, &config),
         })
     }

@@ -105,3 +105,17 @@ pub async fn wait_until_ended(ec2: &Client, ids: &[&str]) -> Result<()> {
 fn not_terminated() -> types::Filter {
     filter("instance-state-name", ["pending", "running", "stopping", "stopped", "shutting-down"])
 }
+
+/// How many pods have room on an instance of this type, if each takes a secondary address of its interfaces. Two more
+/// run in the machine's own network.
+pub async fn pod_capacity(ec2: &aws_sdk_ec2::Client, instance_type: &str) -> Result<i32> {
+    let answer = repeat!(ec2.describe_instance_types().instance_types(instance_type.into()))?;
+    let network = answer.instance_types().first().and_then(|found| found.network_info());
+    let capacity = network.and_then(|network| {
+        // The plugins use only the first card.
+        let on_first_card = network.network_cards().first().and_then(|card| card.maximum_network_interfaces());
+        let interfaces = on_first_card.or(network.maximum_network_interfaces())?;
+        Some(interfaces * (network.ipv4_addresses_per_interface()? - 1) + 2)
+    });
+    anyhow::Context::context(capacity, format!("EC2 does not say how many addresses {instance_type} has"))
+}

@@ -6,7 +6,7 @@ use super::clients::Clients;
 use crate::model::Role;
 use crate::plan::names::{Identity, RESOURCE_TAG};
 use crate::plan::resource::Variant;
-use crate::plan::{Built, Found, Key, Tags};
+use crate::plan::{Built, Found, Key, Services, Tags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -25,6 +25,7 @@ pub struct Observer<'a> {
     pub public_names: Vec<(String, String)>,
     /// The roles that are expected to have an additional policy, which spares a round trip.
     pub additional_policies: Vec<Role>,
+    pub services: Services,
     pub(super) taken: RefCell<Vec<Key>>,
 }
 
@@ -37,6 +38,7 @@ impl<'a> Observer<'a> {
             scope,
             public_names: Vec::new(),
             additional_policies: Vec::new(),
+            services: built.aws.as_ref().map(|aws| aws.services.clone()).unwrap_or_default(),
             taken: RefCell::default(),
         }
     }

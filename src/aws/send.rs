@@ -90,8 +90,10 @@ impl Clients {
             autoscaling: aws_sdk_autoscaling,
             elb: aws_sdk_elasticloadbalancingv2,
             classic_elb: aws_sdk_elasticloadbalancing,
+            events: aws_sdk_eventbridge,
             iam: aws_sdk_iam,
-            route53: aws_sdk_route53
+            route53: aws_sdk_route53,
+            sqs: aws_sdk_sqs
         );
         clients
     }
@@ -205,7 +207,10 @@ fn is_busy(error: &AwsError) -> bool {
         "ConcurrentModification",
         "ScalingActivityInProgress",
     ];
-    error.code.contains("Throttl") || CODES.contains(&&*error.code) || error.status == Some(429)
+    // SQS keeps a deleted queue's name for a minute.
+    ["Throttl", "QueueDeletedRecently"].iter().any(|word| error.code.contains(word))
+        || CODES.contains(&&*error.code)
+        || error.status == Some(429)
 }
 
 /// The request may or may not have been carried out.
@@ -225,7 +230,7 @@ pub fn is_missing(error: &AwsError) -> bool {
     let code = error.code.trim_end_matches("Exception");
     code.ends_with("NotFound")
         || code.starts_with("NoSuch")
-        || code == "Gateway.NotAttached"
+        || ["Gateway.NotAttached", "QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue"].contains(&code)
         || (code == "ValidationError" && error.message.contains("not found"))
 }
 

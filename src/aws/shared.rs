@@ -24,26 +24,36 @@ pub async fn look_up(aws: &Clients, cluster: &Cluster, spec: &Aws) -> Result<Sha
         target_groups(aws, &machines),
         key_pair(aws, spec),
     )?;
-    Ok(Shared { internet_gateway, profile_roles, public_zone: None })
+    Ok(Shared { account: aws.account.clone(), internet_gateway, profile_roles, public_zone: None })
 }
 
-/// The id of the zone in which the API's public name is published, and that name. `None` if no such zone can hold it.
-pub async fn public_name(aws: &Clients, built: &Built) -> Result<Option<(String, String)>> {
-    let published = built.aws.as_ref().and_then(|built| built.public_name.as_ref());
-    let Some(PublicName { name, zone, internet_facing }) = published else { return Ok(None) };
-    let in_zone = |id: String, domain: &str| is_in_domain(name, domain).then(|| (id, name.clone()));
+/// The names of the API and the Bastions, each after the id of its zone. One that no such zone can hold is left out.
+pub async fn public_names(aws: &Clients, built: &Built) -> Result<Vec<(String, String)>> {
+    let Some((built, api)) = built.aws.as_ref().and_then(|built| Some((built, built.public_name.as_ref()?))) else {
+        return Ok(Vec::new());
+    };
+    let Some((id, domain)) = public_zone(aws, api).await? else { return Ok(Vec::new()) };
+    let names = std::iter::once(&api.name).chain(&built.bastion_name).filter(|name| is_in_domain(name, &domain));
+    Ok(names.map(|name| (id.clone(), name.clone())).collect())
+}
+
+/// Its id and its domain.
+async fn public_zone(
+    aws: &Clients,
+    PublicName { zone, internet_facing, .. }: &PublicName,
+) -> Result<Option<(String, String)>> {
     if !zone.contains('.') {
         let answer = aws.route53.get_hosted_zone().id(zone).send().await;
         let found = super::resources::if_exists(answer.call("read the zone named in dnsZone"))?;
         let id = zone.trim_start_matches("/hostedzone/").into();
-        return Ok(found.and_then(|found| in_zone(id, found.hosted_zone()?.name())));
+        return Ok(found.and_then(|found| Some((id, found.hosted_zone?.name))));
     }
     // Of a public and a private zone with one name, the one that matches the load balancer.
     let zones = zones_named(aws, zone).await?.into_iter();
     let best =
         zones.min_set_by_key(|(_, zone)| zone.config().is_some_and(|config| config.private_zone()) == *internet_facing);
     ensure!(best.len() < 2, "{} hosted zones are named {zone}; set dnsZone to the id of one", best.len());
-    Ok(best.into_iter().next().and_then(|(id, zone)| in_zone(id, zone.name())))
+    Ok(best.into_iter().next().map(|(id, zone)| (id, zone.name)))
 }
 
 fn is_in_domain(name: &str, domain: &str) -> bool {

@@ -43,7 +43,7 @@ impl Folder {
     }
 
     fn thin(&mut self, retention: Duration, minutes: u32) {
-        self.catalog().expired(retention, at(minutes)).iter().for_each(|key| _ = self.sizes.remove(key).unwrap());
+        self.catalog().expired(retention, None, at(minutes)).iter().for_each(|key| _ = self.sizes.remove(key).unwrap());
     }
 
     fn until(&self, limit: Timestamp) -> Option<(String, i64, Timestamp)> {
@@ -133,6 +133,6 @@ fn parts_without_a_record_go_after_a_day_and_what_is_not_keelsons_stays() {
     let (cut_off, _) = (folder.snapshot("a", 0, 1), folder.snapshot("a", 5, 1));
     folder.sizes.remove(&keys::snapshot(&cut_off));
     folder.sizes.extend(["parts/notes/00000.gz", "changes/a/readme", keys::HEAD].map(|key| (key.to_owned(), 1)));
-    assert_eq!(folder.catalog().expired(90 * DAY, at(23 * 60)), [""; 0]);
-    assert_eq!(folder.catalog().expired(90 * DAY, at(25 * 60)), [keys::part(&cut_off, 0)]);
+    assert_eq!(folder.catalog().expired(90 * DAY, None, at(23 * 60)), [""; 0]);
+    assert_eq!(folder.catalog().expired(90 * DAY, None, at(25 * 60)), [keys::part(&cut_off, 0)]);
 }

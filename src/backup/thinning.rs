@@ -19,7 +19,7 @@ const LONGEST_UPLOAD: Duration = DAY;
 impl Catalog {
     /// In the order of their deletion: a snapshot's record goes before its parts. The newest whole snapshot and its
     /// changes always stay, and so does all that is not keelson's.
-    pub fn expired(&self, retention: Duration, now: Timestamp) -> Vec<String> {
+    pub fn expired(&self, retention: Duration, hourly: Option<Duration>, now: Timestamp) -> Vec<String> {
         let Some(newest) = self.snapshots.last() else { return Vec::new() };
         let is_within =
             |age: Duration, time: Timestamp| now.duration_since(time).as_secs_f64() <= age.min(retention).as_secs_f64();
@@ -27,7 +27,7 @@ impl Catalog {
         let mut kept = BTreeSet::from([newest.taken.id.as_str()]);
         // The first of each period stays, so no later backup unseats it.
         for taken in self.snapshots.iter().map(|snapshot| &snapshot.taken) {
-            let period = if is_within(HOURLY_FOR, taken.time) { HOUR } else { DAY };
+            let period = if is_within(hourly.unwrap_or(HOURLY_FOR), taken.time) { HOUR } else { DAY };
             let slot = (period, taken.time.as_second() / period.as_secs().cast_signed());
             if is_within(retention, taken.time) && (periods.insert(slot) || is_within(ALL_FOR, taken.time)) {
                 kept.insert(&taken.id);

@@ -5,10 +5,10 @@ mod group;
 
 use anyhow::{Result, bail};
 
-use super::Outcome;
 use super::spec_args::SpecArgs;
 use super::stored::{self, Stored};
 use super::target::{Target, Usage};
+use super::{Outcome, secret};
 use crate::diagnostics::Diagnostics;
 use crate::spec::{API_VERSION, Input};
 use crate::ui::Format;
@@ -32,6 +32,8 @@ enum FromFlags {
     /// Add an instance group to a stored cluster
     #[command(aliases = ["instancegroups", "ig"])]
     Instancegroup(group::Args),
+    /// Store a secret that the cluster's machines need
+    Secret(secret::CreateArgs),
 }
 
 #[derive(clap::Args)]
@@ -59,6 +61,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
         Some(_) if reads_files => bail!(Usage("both files and flags describe it\n  fix: use one of them".into())),
         Some(FromFlags::Cluster(args)) => cluster::run(*args, target).await,
         Some(FromFlags::Instancegroup(args)) => group::run(args, target).await,
+        Some(FromFlags::Secret(args)) => secret::create(args, target).await,
         None => from_files(spec, target).await,
     }
 }

@@ -1,9 +1,11 @@
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::Outcome;
 use super::target::Target;
 use crate::aws::clients::Clients;
 use crate::ops::delete::{self, Teardown};
+use crate::ops::discovery;
 use crate::plan::deletion_text;
 use crate::plan::names::Identity;
 use crate::state::ClusterState;
@@ -63,7 +65,9 @@ async fn delete(state: &ClusterState, args: &Args, ui: &Ui) -> Result<()> {
         (false, Some(_)) => "backups, spec, keys and configuration",
         (false, None) => "spec, keys and configuration",
     };
-    ui.print_changes(&format!("{resources}- the {records} at {}\n", state.location()))?;
+    let issuers = specs.iter().filter_map(|built| built.aws.as_ref()?.discovery_store.as_ref()).dedup().collect_vec();
+    let published = issuers.iter().map(|store| format!("- the issuer's public keys at {store}\n")).join("");
+    ui.print_changes(&format!("{resources}{published}- the {records} at {}\n", state.location()))?;
     if !args.yes {
         let reach = match (&aws, specs.is_empty()) {
             (Some(_), _) => ", with the data on the volumes",
@@ -75,6 +79,11 @@ async fn delete(state: &ClusterState, args: &Args, ui: &Ui) -> Result<()> {
     }
     if let Some(teardown) = teardown {
         teardown.run(ui).await?;
+    }
+    for store in issuers {
+        if let Err(error) = discovery::withdraw(state, store).await {
+            ui.warn(format_args!("the issuer's public keys stay at {store}: {error:#}"));
+        }
     }
     if args.keep_backups { state.forget_what_was_built().await } else { state.forget(&stored.id).await }
 }

@@ -11,8 +11,10 @@ use super::target::Target;
 use crate::config::Bundle;
 use crate::diagnostics::Severity;
 use crate::files;
+use crate::layout::names::Identity;
 use crate::model::{Cluster, Group, Node, Role};
 use crate::ops::built::{self, Baseline};
+use crate::ops::charts::Charts;
 use crate::ops::stored;
 use crate::plan;
 use crate::record::Record;
@@ -42,11 +44,17 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let spec = state.spec().await?;
     let ui = Ui::new();
     let Loaded { cluster, notes, .. } = stored::lenient(&state, &spec)?;
+    stored::refuse_foreign_stores(&cluster)?;
+    let cluster = state.with_registry_credentials(cluster).await?;
     let host = find_host(&cluster, &args.host)?;
     if notes.has_errors() {
         ui.warn("the stored spec is no longer valid; an unknown field or a malformed value is left out of the bundle");
         notes.iter().filter(|note| note.severity == Severity::Error).for_each(|error| ui.warn(error.body()));
     }
+    // Only Masters apply add-ons.
+    let versions = if host.0.role == Role::Master { &[cluster.version][..] } else { &[] };
+    let identity = Identity { name: cluster.name.clone(), id: spec.id.clone() };
+    let charts = Charts::expand(&state, &cluster, identity, versions).await?;
     // Before the keys are made, which would count as a sign of earlier bundles.
     let baseline = Baseline::read(&state, &spec).await?;
     let authorities = state.ensure_authorities().await?;
@@ -59,7 +67,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     if let Some((_, words)) = step.as_ref().filter(|_| host.0.role == Role::Master) {
         ui.warn(format_args!("{words}; install this bundle and every other Master's, and then export each again"));
     }
-    let bundle = Bundle::new(bundled, &spec.id, host, &authorities, Timestamp::now())?;
+    let bundle = Bundle::new(bundled, &charts.keep(&state).await?, host, &authorities, Timestamp::now())?;
     built::record_bundle(&state, &spec, [&cluster, bundled], host).await?;
 
     if to_stdout {

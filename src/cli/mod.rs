@@ -24,6 +24,7 @@ mod replace;
 mod restore;
 mod rollback;
 mod rolling_update;
+mod secret;
 mod spec_args;
 mod stored;
 mod target;
@@ -75,7 +76,7 @@ enum Command {
     Check(check::Args),
     /// Rewrite a kops or kubeadm file as keelson/v1
     Convert(convert::Args),
-    /// Store a new cluster or instance group
+    /// Store a new cluster, instance group or secret
     Create(create::Args),
     /// Replace a stored spec with a file's
     Replace(replace::Args),
@@ -105,7 +106,7 @@ enum Command {
     /// Export an admin's kubeconfig or a host's bundle
     #[command(subcommand, after_help = "Example:\n  keelson export kubeconfig --name prod.example.com")]
     Export(Export),
-    /// Remove a cluster or an instance group
+    /// Remove a cluster, an instance group or a secret
     #[command(subcommand, after_help = "Example:\n  keelson delete cluster --name prod.example.com")]
     Delete(Delete),
     /// Show who holds a cluster's lock, or release it
@@ -189,6 +190,8 @@ enum Delete {
     /// Remove an instance group from the stored spec
     #[command(aliases = ["instancegroups", "ig"])]
     Instancegroup(delete_group::Args),
+    /// Remove a secret from the store
+    Secret(secret::DeleteArgs),
 }
 
 /// Runs the command line on this process's arguments.
@@ -232,6 +235,7 @@ fn dispatch(command: Command, target: &target::Target) -> Result<Outcome> {
         Command::Export(Export::Node(args)) => online(export_node::run(args, target)),
         Command::Delete(Delete::Cluster(args)) => online(delete_cluster::run(args, target)),
         Command::Delete(Delete::Instancegroup(args)) => online(delete_group::run(args, target)),
+        Command::Delete(Delete::Secret(args)) => online(secret::delete(args, target)),
         Command::Unlock(args) => online(unlock::run(args, target)),
         Command::Node(args) => online(node::run(args)),
     }

@@ -36,6 +36,9 @@ enum Command {
     /// Take back a change that was cut off; keelson-revert.service calls this
     #[command(after_help = "Example:\n  keelson node revert")]
     Revert,
+    /// Answer a request for ECR's credentials on standard input; the kubelet calls this
+    #[command(after_help = "Example:\n  keelson node ecr-credentials < request.json")]
+    EcrCredentials,
 }
 
 #[derive(clap::Args)]
@@ -63,6 +66,7 @@ pub async fn run(args: Args) -> Result<Outcome> {
         Command::Agent => node::agent().await?,
         Command::Leave => node::leave().await?,
         Command::Update => Box::pin(node::update()).await?,
+        Command::EcrCredentials => node::ecr_credentials().await?,
         Command::Revert => node::revert().await?,
     }
     Ok(Outcome::Done)

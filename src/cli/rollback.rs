@@ -63,7 +63,7 @@ async fn roll_back(args: &Args, state: &ClusterState) -> Result<Outcome> {
     let diff = diff::unified("cluster.yaml", Some(before.as_bytes()), Some(after.as_bytes()));
     let differs = loaded.text != newest.text;
     let generation =
-        if args.yes && differs { Some(stored.store(loaded.text, earlier.ignore_unsupported).await?) } else { None };
+        if args.yes && differs { Some(stored.store(&loaded, earlier.ignore_unsupported).await?) } else { None };
 
     let rollback = Rollback { format_version: 1, cluster: name, from, to, generation, diff };
     ui.print_as(args.output, &rollback, || ui.print_changes(&rollback.diff))?;

@@ -38,6 +38,7 @@ impl SpecArgs {
     fn input(&self, default_name: Option<&str>) -> Result<Input, Diagnostics> {
         let options = Options {
             ignore_unsupported: self.ignore_unsupported,
+            plugin_is_users: false,
             lenient: false,
             nodes: self.nodes.clone(),
             patch_dir: self.patches.clone(),

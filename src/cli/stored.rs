@@ -9,9 +9,9 @@ use crate::ops;
 use crate::ops::built::Baseline;
 use crate::plan::InstanceVersions;
 use crate::spec::{Input, Loaded};
-use crate::state::{ClusterState, StoredSpec};
+use crate::state::{ClusterState, SpecText, StoredSpec};
 use crate::ui::Ui;
-use crate::yaml;
+use crate::{render, yaml};
 
 /// A stored spec as it was read.
 pub struct Stored {
@@ -22,7 +22,7 @@ pub struct Stored {
 }
 
 pub async fn create(state: &ClusterState, loaded: Loaded, ignore_unsupported: bool) -> Result<Outcome> {
-    let spec = state.draft(loaded.text.clone(), ignore_unsupported).await?;
+    let spec = state.draft(text_of(&loaded, ignore_unsupported)).await?;
     let (is_recovered, folder) = (spec.generation > 1, state.location());
     let baseline = if is_recovered { Baseline::read(state, &spec).await? } else { None };
     let refused = baseline.map(|baseline| baseline.refusals(&loaded.cluster, InstanceVersions::Unknown));
@@ -35,6 +35,10 @@ pub async fn create(state: &ClusterState, loaded: Loaded, ignore_unsupported: bo
     };
     Ui::new().say(format_args!("{outcome}.\n{}", next_step(&cluster)));
     Ok(Outcome::Done)
+}
+
+fn text_of(loaded: &Loaded, ignore_unsupported: bool) -> SpecText {
+    SpecText { text: loaded.text.clone(), ignore_unsupported, may_install_plugin: !loaded.plugin_is_users }
 }
 
 /// `refused` is what is already known against it.
@@ -96,7 +100,8 @@ impl Stored {
     }
 
     /// As `check`, and refuses what the running cluster would not survive.
-    pub fn accept(&self, loaded: Loaded) -> Result<Loaded, Diagnostics> {
+    pub fn accept(&self, mut loaded: Loaded) -> Result<Loaded, Diagnostics> {
+        self.keep_issuers(&mut loaded)?;
         let wanted = &loaded.cluster;
         let refused = self.baseline.as_ref().map(|baseline| baseline.refusals(wanted, InstanceVersions::Unknown));
         let mut refused = refused.unwrap_or_default();
@@ -104,6 +109,23 @@ impl Stored {
             refused.error(&wanted.origin, "a cluster cannot be renamed", format!("keep the name {}", self.name()));
         }
         accept(loaded, refused)
+    }
+
+    /// Pods hold the tokens of the issuer that has signed so far. An earlier one goes only when a list leaves it out.
+    fn keep_issuers(&self, loaded: &mut Loaded) -> Result<(), Diagnostics> {
+        let Some(built) = self.baseline.as_ref().map(|baseline| &baseline.built.issuers) else { return Ok(()) };
+        let accepted = render::issuers(&loaded.cluster);
+        if built.iter().all(|issuer| accepted.contains(issuer)) {
+            return Ok(());
+        }
+        let needed = if loaded.lists_issuers()? { 1 } else { built.len() };
+        for issuer in built.iter().take(needed).filter(|issuer| !accepted.contains(issuer)) {
+            loaded.accept_issuer(issuer)?;
+            let message =
+                format!("`kubeAPIServer.additionalServiceAccountIssuers` gets {issuer}, whose tokens pods hold");
+            loaded.notes.note(loaded.cluster.origin_of("kubeAPIServer"), message);
+        }
+        Ok(())
     }
 
     pub async fn check_instances(&self, wanted: &Cluster) -> Result<()> {
@@ -118,17 +140,17 @@ impl Stored {
             Ui::new().say(format_args!("The spec of {name} is unchanged."));
             return Ok(Outcome::Done);
         }
-        let generation = self.store(loaded.text, ignore_unsupported).await?;
+        let generation = self.store(&loaded, ignore_unsupported).await?;
         Ui::new().say(format_args!("Stored generation {generation} of {name}.\n{}", next_step(&loaded.cluster)));
         Ok(Outcome::Done)
     }
 
     /// As `replace`, without a word. Gives the new generation.
-    pub async fn store(&self, text: String, ignore_unsupported: bool) -> Result<u64> {
+    pub async fn store(&self, loaded: &Loaded, ignore_unsupported: bool) -> Result<u64> {
         if let Some(baseline) = &self.baseline {
             baseline.record(&self.state, &self.spec).await?;
         }
         let ignore_unsupported = ignore_unsupported || self.spec.ignore_unsupported;
-        Ok(self.state.replace(&self.spec, text, ignore_unsupported).await?.generation)
+        Ok(self.state.replace(&self.spec, text_of(loaded, ignore_unsupported)).await?.generation)
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::programs::Releases;
 use super::tasks::{GatewaySettings, LeaderSettings, RouteSettings};
-use crate::model::{Cluster, EtcdKind, Group, Role};
+use crate::model::{Cluster, EtcdKind, Group, Proxy, Role, VolumeMount};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgentSettings {
@@ -22,6 +22,13 @@ pub struct AgentSettings {
     pub cluster: Option<LeaderSettings>,
     pub routes: Option<RouteSettings>,
     pub gateway: Option<GatewaySettings>,
+    /// For downloads and packages. A host's bootstrap runs in the operator's shell, which may not know it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proxy: Option<Proxy>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mounts: Vec<VolumeMount>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub limits_pods_to_addresses: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +61,9 @@ impl AgentSettings {
             cluster: LeaderSettings::new(cluster, group),
             routes: RouteSettings::new(cluster, group),
             gateway: GatewaySettings::new(cluster, group),
+            proxy: cluster.proxy.clone(),
+            mounts: group.machines().map(|machines| machines.volume_mounts.clone()).unwrap_or_default(),
+            limits_pods_to_addresses: group.kubelet.limits_pods_to_addresses,
         }
     }
 

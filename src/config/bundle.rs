@@ -13,7 +13,7 @@ use crate::files::File;
 use crate::model::{Cluster, Group, Node, Role};
 use crate::pki::{self, Authorities};
 use crate::record::Record;
-use crate::render::Renderer;
+use crate::render::{Renderer, addons};
 
 #[derive(Serialize, Deserialize)]
 pub struct Bundle {
@@ -28,15 +28,15 @@ impl Record for Bundle {
 impl Bundle {
     pub fn new(
         cluster: &Cluster,
-        cluster_id: &str,
+        inputs: &addons::Inputs,
         (group, node): (&Group, &Node),
         authorities: &Authorities,
         now: Timestamp,
     ) -> Result<Self> {
-        let config = GroupConfig::new(&Renderer::new(cluster), cluster_id, group, BTreeMap::new())?;
+        let config = GroupConfig::new(&Renderer::new(cluster), &inputs.identity.id, group, BTreeMap::new())?;
         // What the checker refuses is better heard here than on the host.
         config.template.files(node)?;
-        let live = (group.role == Role::Master).then(|| Live::new(cluster, cluster_id, cluster.version)).transpose()?;
+        let live = (group.role == Role::Master).then(|| Live::new(cluster, cluster.version, inputs)).transpose()?;
         Ok(Self {
             credentials: pki::issue_all(authorities, &config.certificates, node, now)?,
             machine: MachineConfig { node: node.clone(), source: Source::Bundle { exported: now, live }, config },
@@ -83,6 +83,7 @@ fn describe(MachineConfig { node, config, .. }: &MachineConfig) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::layout::names::Identity;
 
     const HOUR: jiff::SignedDuration = jiff::SignedDuration::from_hours(1);
 
@@ -92,7 +93,8 @@ mod tests {
         let mut hosts =
             cluster.groups.iter().flat_map(|group| group.hosts().iter().map(move |host| (group, &host.node)));
         let host = hosts.find(|(_, node)| node.name == host).unwrap();
-        Bundle::new(&cluster, cluster_id, host, &Authorities::generate(now).unwrap(), now).unwrap()
+        let inputs = addons::Inputs::new(Identity { name: cluster.name.clone(), id: cluster_id.into() });
+        Bundle::new(&cluster, &inputs, host, &Authorities::generate(now).unwrap(), now).unwrap()
     }
 
     #[test]

@@ -130,6 +130,8 @@ fn obstacle(old: &GroupConfig, new: &GroupConfig, files: &[FileChange<'_>]) -> O
         (new.role == Role::Bastion, "a Bastion runs no agent"),
         (old.agent.etcd != new.agent.etcd, "its etcd members or their volumes change"),
         (old.agent.routes != new.agent.routes || files.iter().any(|it| is_network(it.path)), "its pod network changes"),
+        (old.agent.mounts != new.agent.mounts, "volumeMounts change"),
+        (old.agent.proxy != new.agent.proxy, "its user data has the proxy"),
         (brings_runtime(old) != brings_runtime(new), "containerd.skipInstall changes"),
         (old.agent.packages.iter().any(|name| !new.agent.packages.contains(name)), "a package is removed"),
     ];
@@ -148,6 +150,13 @@ fn file_obstacle(change: &FileChange<'_>) -> Option<String> {
             let [old, new] = sides.map(|file| file.map(render::settings_of).unwrap_or_default());
             let name = KUBELET_SETTINGS_FOR_LIFE.into_iter().find(|name| old.get(*name) != new.get(*name))?;
             Some(format!("a kubelet cannot change {name} under its pods"))
+        }
+        "/etc/containerd/config.toml" => {
+            let [old, new] = sides.map(|file| file?.text().parse::<toml_edit::DocumentMut>().ok());
+            let folder =
+                |config: &Option<toml_edit::DocumentMut>, key| Some(config.as_ref()?.get(key)?.as_str()?.to_owned());
+            let key = ["root", "state"].into_iter().find(|key| folder(&old, key) != folder(&new, key))?;
+            Some(format!("containerd would lose its containers with another {key}"))
         }
         _ => None,
     }

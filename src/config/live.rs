@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostics::Diagnostics;
 use crate::files::File;
 use crate::model::{Backups, Cluster, EtcdKind, Node, Role, Taint, Version};
+use crate::pki;
 use crate::record::Record;
-use crate::{pki, render};
+use crate::render::addons;
 
 /// What Masters follow while they run. A change to it replaces no machine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +20,9 @@ pub struct Live {
     pub zone_id: Option<String>,
     /// May hold the user's Secrets.
     pub addons: Vec<File>,
+    /// An add-on that is now the user's to run, whose objects stay.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abandoned: Option<String>,
     pub groups: Vec<LiveGroup>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub backups: BTreeMap<EtcdKind, Backups>,
@@ -40,7 +44,7 @@ pub struct LiveGroup {
 
 impl Live {
     /// Leaves the names on AWS for the plan to fill in.
-    pub fn new(cluster: &Cluster, cluster_id: &str, worker_version: Version) -> Result<Self, Diagnostics> {
+    pub fn new(cluster: &Cluster, worker_version: Version, inputs: &addons::Inputs) -> Result<Self, Diagnostics> {
         let groups = cluster.groups.iter().map(|group| LiveGroup {
             name: group.name.clone(),
             role: group.role,
@@ -52,10 +56,11 @@ impl Live {
             auto_scaling_group: None,
         });
         Ok(Self {
-            cluster_id: cluster_id.to_owned(),
+            cluster_id: inputs.identity.id.clone(),
             version: worker_version,
             zone_id: None,
-            addons: render::addons::manifests(cluster, worker_version)?,
+            addons: addons::manifests(cluster, worker_version, inputs)?,
+            abandoned: cluster.addons.abandoned.map(Into::into),
             groups: groups.collect(),
             backups: cluster.etcd.clusters().iter().map(|etcd| (etcd.kind, etcd.backups.clone())).collect(),
         })

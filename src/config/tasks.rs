@@ -4,7 +4,6 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Cluster, Group, NetworkPlugin, PodNetworkAccess, Role};
-use crate::render::addons::has_pod_network;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -40,7 +39,7 @@ impl RouteSettings {
     /// `None` for a machine that has no part in the built-in pod network.
     pub fn new(cluster: &Cluster, group: &Group) -> Option<Self> {
         let network = &cluster.network;
-        (network.plugin == NetworkPlugin::Kubenet && has_pod_network(network.pod_access, group.role)).then(|| Self {
+        (network.plugin == NetworkPlugin::Kubenet && network.reaches(group.role)).then(|| Self {
             pods: network.pods.clone(),
             non_masquerade: network.non_masquerade,
             host_routes: cluster.aws().is_none(),

@@ -116,3 +116,8 @@ fn what_cannot_be_taken_off_a_machine_needs_a_new_one() {
     new.machine.insert("image".into(), "ami-2".into());
     assert_eq!(Change::between(&old, &new).unwrap().needs_new_machine.unwrap(), "image is a launch setting");
 }
+
+pub fn live(cluster: &crate::model::Cluster, id: &str) -> super::Live {
+    let identity = crate::layout::names::Identity { name: cluster.name.clone(), id: id.into() };
+    super::Live::new(cluster, cluster.version, &crate::render::addons::Inputs::new(identity)).unwrap()
+}

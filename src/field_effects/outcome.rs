@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use crate::config::{GroupConfig, Live};
+use crate::config::{self, GroupConfig};
 use crate::model::{Aws, Cluster, Group, Image, Strategy};
 use crate::plan::{self, Inventory, Shared, Situation};
 use crate::render::Renderer;
@@ -63,7 +63,7 @@ impl Outcome {
                 let plan = plan::plan(cluster, aws, &self.configs, &empty_account(cluster, aws))?;
                 serde_json::to_string(&(plan.changes, plan.live))?
             }
-            None => serde_json::to_string(&Live::new(cluster, CLUSTER_ID, cluster.version)?)?,
+            None => serde_json::to_string(&config::tests::live(cluster, CLUSTER_ID))?,
         };
         Ok(self.update.get_or_init(|| update))
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::spec::formats::Format;
+use crate::schema::formats::Format;
 use crate::yaml;
 
 pub const FILE: &str = "testdata/spec/field-samples.yaml";
@@ -37,6 +37,7 @@ pub struct Leaf {
     pub pointer: String,
     /// The mapping that has the field: `/Cluster/spec/subnets/0`.
     pub parent: String,
+    pub is_only_on_aws: bool,
     pub values: Vec<Value>,
     /// A value for each required field of the mappings on the way, by pointer.
     pub required: Vec<(String, Value)>,

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::samples::{self, Leaf};
+use crate::schema::{Effect, Field, Shape, Tables, rows};
 use crate::spec::fields;
-use crate::spec::schema::{Effect, Field, Shape, Tables, rows};
 
 pub fn honoured_fields() -> Vec<Leaf> {
     let documents = [
@@ -27,15 +27,15 @@ pub fn honoured_fields() -> Vec<Leaf> {
 }
 
 /// A flag or a configuration key is rendered alike under both providers, so one is enough.
-fn is_tried_in(field: &Field, base: &str) -> bool {
-    let is_alike = matches!(field.effect, Effect::Flag(_) | Effect::Config(_));
-    field.provider.map_or(!is_alike || base == "none", |only| only == base)
+fn is_tried_in(field: &Field, at: &Leaf) -> bool {
+    let is_alike = matches!(field.effect, Effect::Flag(_) | Effect::Config(_) | Effect::Value(_));
+    field.provider.map_or(!is_alike || at.base == "none" || at.is_only_on_aws, |only| only == at.base)
 }
 
 fn is_honoured(field: &&Field) -> bool {
     match field.effect {
         Effect::Honoured => !["apiVersion", "kind"].contains(&field.name),
-        Effect::Flag(_) | Effect::Config(_) | Effect::Becomes(_) => true,
+        Effect::Flag(_) | Effect::Config(_) | Effect::Value(_) | Effect::Becomes(_) => true,
         // Any other such field only confirms what keelson always does.
         Effect::Only(_) => field.required,
         Effect::Renamed(_) | Effect::None | Effect::Unsupported => false,
@@ -43,8 +43,8 @@ fn is_honoured(field: &&Field) -> bool {
 }
 
 fn in_mapping(tables: Tables, mut at: Leaf) -> Vec<Leaf> {
-    let base = at.base;
-    let honoured = || rows(tables).filter(is_honoured).filter(|field| is_tried_in(field, base));
+    let mapping = at.clone();
+    let honoured = || rows(tables).filter(is_honoured).filter(|field| is_tried_in(field, &mapping));
     for field in honoured().filter(|field| field.required) {
         let first = in_field(field, &at).into_iter().next();
         at.required.extend(first.and_then(|leaf| Some((leaf.pointer, leaf.values.into_iter().next()?))));
@@ -57,6 +57,7 @@ fn in_field(field: &Field, parent: &Leaf) -> Vec<Leaf> {
         name: format!("{}.{}", parent.name, field.name),
         pointer: format!("{}/{}", parent.pointer, field.name),
         parent: parent.pointer.clone(),
+        is_only_on_aws: parent.is_only_on_aws || field.provider == Some("aws"),
         ..parent.clone()
     };
     match field.effect {
@@ -87,7 +88,7 @@ fn in_value(shape: &Shape, at: Leaf) -> Vec<Leaf> {
             None => Vec::new(),
         },
         Shape::Either(shapes) => return shapes.iter().flat_map(|shape| in_value(shape, at.clone())).collect(),
-        Shape::Object(_) | Shape::Foreign => vec![json!({})],
+        Shape::Object(_) => vec![json!({})],
         Shape::Text => vec![json!("one"), json!("two")],
         Shape::Bool => vec![json!(true), json!(false)],
         Shape::Number(least, _) => vec![json!(least + 1), json!(least + 2)],

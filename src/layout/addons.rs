@@ -13,3 +13,9 @@ pub const CLUSTER_CONFIG_MAP: &str = "keelson-cluster";
 pub const STATUS_CONFIG_MAP: &str = "keelson-addons";
 /// In `kube-system`. Lists the machines for the agents.
 pub const DIRECTORY_CONFIG_MAP: &str = "keelson-machines";
+
+/// On a chart's hook, with the events at which it runs. helm's own annotation is not read, since it also comes with
+/// manifests that were made by `helm template` and are plain objects.
+pub const HOOK_ANNOTATION: &str = "keelson.io/hook";
+/// The audience of the tokens for which AWS gives credentials, as in kops.
+pub const AWS_AUDIENCE: &str = "amazonaws.com";

@@ -8,9 +8,11 @@ pub const LIVE: &str = "live.json";
 pub const LOCK: &str = "lock.json";
 pub const TRUST: &str = "trust.json";
 pub const AUTHORITIES: &str = "pki/authorities.json";
+pub const REGISTRY_CREDENTIALS: &str = "pki/dockerconfig.json";
 
 pub const AGENTS: &str = "agent/";
 pub const BACKUPS: &str = "backups/";
+pub const CHARTS: &str = "charts/";
 pub const CONFIGS: &str = "config/";
 pub const GENERATIONS: &str = "generations/";
 pub const HEALTH: &str = "health/";
@@ -29,6 +31,16 @@ pub fn agent(hash: &str) -> String {
 /// By role, so that a machine may read only its own role's.
 pub fn config(role: &str, hash: &str) -> String {
     format!("{CONFIGS}{role}/{hash}.json")
+}
+
+/// What a chart gave, by the hash of what it was given.
+pub fn expansion(hash: &str) -> String {
+    format!("{CHARTS}{hash}.json")
+}
+
+/// The digest that a version of a chart had when it was first used.
+pub fn chart_digest(hash: &str) -> String {
+    format!("{CHARTS}digests/{hash}.json")
 }
 
 /// Whether it could name an agent or a configuration.

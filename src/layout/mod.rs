@@ -2,6 +2,7 @@
 
 pub mod addons;
 pub mod keys;
+pub mod names;
 pub mod paths;
 
 use std::time::Duration;
@@ -81,6 +82,12 @@ pub mod pki {
     pub const KUBELET_SERVER: Pair = pair!("/var/lib/kubelet/pki/kubelet-server");
     /// Only on Masters, whose agents install RBAC itself. Other agents use the kubelet's.
     pub const AGENT_CLIENT: Pair = pair!("/etc/keelson/pki/agent");
+}
+
+/// The documents that lie under an issuer's address.
+pub mod discovery {
+    pub const CONFIGURATION: &str = ".well-known/openid-configuration";
+    pub const KEYS: &str = "openid/v1/jwks";
 }
 
 /// The users and groups in certificates.

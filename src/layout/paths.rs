@@ -10,6 +10,9 @@ pub const CNI_GENERATED: &str = "/etc/cni/net.d/10-containerd-net.conflist";
 pub const RESOLVER: &str = "/etc/kubernetes/resolv.conf";
 /// The kubelet's flags that only the instance itself can know.
 pub const KUBELET_CLOUD_ENV: &str = "/var/lib/kubelet/cloud.env";
+/// Where the kubelet looks for registries' credentials.
+pub const REGISTRY_CREDENTIALS: &str = "/var/lib/kubelet/config.json";
+pub const CREDENTIAL_PROVIDERS: &str = "/etc/kubernetes/credential-providers.yaml";
 /// The group's configuration, as user data fetched it.
 pub const GROUP_CONFIG: &str = "/etc/keelson/group.json";
 /// Who this machine is and what it runs, for the agent.

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use ipnet::Ipv4Net;
+use serde::{Deserialize, Serialize};
 
 use super::Role;
 use crate::diagnostics::Origin;
+use crate::location::Location;
 
 #[derive(Clone, Debug)]
 pub struct Aws {
@@ -26,6 +28,9 @@ pub struct Aws {
     /// `cloudLabels`, for every resource.
     pub tags: BTreeMap<String, String>,
     pub iam: Iam,
+    pub discovery: Option<Discovery>,
+    /// The load balancer in front of the Bastions, which they have only with a name.
+    pub bastion: Option<BastionLoadBalancer>,
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +85,52 @@ pub struct ApiLoadBalancer {
     pub public_name: Option<String>,
     /// The id or name of an existing Route 53 zone in which to publish `public_name`.
     pub dns_zone: Option<String>,
+    /// For the load balancer that operators dial. None leaves the choice to the plan.
+    pub subnets: Vec<BalancerSubnet>,
+    pub access_log: Option<AccessLog>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BalancerSubnet {
+    pub name: String,
+    /// An `eipalloc-` id on a public load balancer, and a private address on an internal one.
+    pub address: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AccessLog {
+    pub bucket: String,
+    pub prefix: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct BastionLoadBalancer {
+    /// In the API's zone.
+    pub name: String,
+    pub public: bool,
+    pub additional_security_groups: Vec<String>,
+}
+
+/// Where anybody can read the keys that verify the cluster's service account tokens.
+#[derive(Clone, Debug)]
+pub struct Discovery {
+    /// `None` if it is among the cluster's `foreign_stores`.
+    pub store: Option<Location>,
+    /// The address of that store on the web.
+    pub url: String,
+    /// Whether IAM trusts the issuer.
+    pub has_provider: bool,
+    pub additional_audiences: Vec<String>,
+}
+
+/// An IAM role that one service account may assume.
+#[derive(Clone, Debug)]
+pub struct ServiceAccountRole {
+    /// May hold `*`.
+    pub namespace: String,
+    pub name: String,
+    pub policy_arns: Vec<String>,
+    pub statements: Vec<serde_json::Value>,
 }
 
 /// Who may connect.
@@ -105,6 +156,9 @@ pub struct Iam {
     pub additional_policies: BTreeMap<Role, Vec<serde_json::Value>>,
     /// ARNs of managed policies.
     pub external_policies: BTreeMap<Role, Vec<String>>,
+    pub service_accounts: Vec<ServiceAccountRole>,
+    /// Built-in add-ons have roles of their own, and not the Masters'.
+    pub addons_have_roles: bool,
 }
 
 /// A group's Auto Scaling group and launch template.
@@ -121,7 +175,11 @@ pub struct Machines {
     /// `None` follows the subnets' kind.
     pub associate_public_ip: Option<bool>,
     pub root_volume: Volume,
+    pub ebs_optimized: bool,
     pub extra_volumes: Vec<ExtraVolume>,
+    pub volume_mounts: Vec<VolumeMount>,
+    /// `None` is shared hardware.
+    pub tenancy: Option<String>,
     pub additional_security_groups: Vec<String>,
     /// An existing security group in place of the role's.
     pub security_group_override: Option<String>,
@@ -140,6 +198,9 @@ pub struct Machines {
     pub max_instance_lifetime_seconds: Option<u32>,
     pub suspend_processes: Vec<String>,
     pub scaling: Option<Scaling>,
+    /// Whether Cluster Autoscaler may size the group, if the spec says.
+    pub autoscale: Option<bool>,
+    pub autoscale_priority: Option<u32>,
     pub additional_user_data: Vec<UserDataPart>,
     /// The group's own `cloudLabels`.
     pub tags: BTreeMap<String, String>,
@@ -172,6 +233,16 @@ pub struct ExtraVolume {
     pub device: String,
     pub volume: Volume,
     pub delete_on_termination: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VolumeMount {
+    pub device: String,
+    pub path: String,
+    pub filesystem: String,
+    pub format_options: Vec<String>,
+    pub mount_options: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,8 +1,13 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
-use super::{Aws, Component, Etcd, EtcdCluster, Group, KubeProxy, Network, Node, Patch, Placement, Role, Version};
+use super::{
+    Addons, Aws, Component, Etcd, EtcdCluster, FileAsset, Group, KubeProxy, Network, Node, Patch, Placement, Proxy,
+    Role, Version,
+};
 use crate::diagnostics::Origin;
+
+pub const DEFAULT_REGISTRY: &str = "registry.k8s.io";
 
 #[derive(Clone, Debug)]
 pub struct Cluster {
@@ -23,7 +28,12 @@ pub struct Cluster {
     pub api_extra_sans: Vec<String>,
     /// Whether Secrets are encrypted in etcd, with a key that is kept beside the authorities.
     pub encrypt_secrets: bool,
+    /// Issuers whose service account tokens are accepted beside those of the one that signs.
+    pub additional_issuers: Vec<String>,
     pub assets: Assets,
+    pub proxy: Option<Proxy>,
+    /// Stores that the spec names and that keelson cannot write. Offline commands take them.
+    pub foreign_stores: Vec<(String, Origin)>,
     pub addons: Addons,
     /// For every group, in the order in which they apply. A group's own come after these.
     pub patches: Vec<Patch>,
@@ -65,27 +75,11 @@ pub struct Assets {
     pub container_registry: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Addons {
-    pub coredns: BuiltInAddon,
-    pub cloud_controller: BuiltInAddon,
-    pub ebs_csi: BuiltInAddon,
-    pub custom: Vec<Addon>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct BuiltInAddon {
-    pub enabled: bool,
-    pub image: Option<String>,
-}
-
-/// The user's own manifests, parsed.
-#[derive(Clone, Debug)]
-pub struct Addon {
-    /// A DNS label, unique in the cluster.
-    pub name: String,
-    pub objects: Vec<serde_json::Value>,
-    pub origin: Origin,
+impl Assets {
+    /// `name:tag` from the cluster's registry.
+    pub fn image(&self, name: &str, tag: &str) -> String {
+        format!("{}/{name}:{tag}", self.container_registry.as_deref().unwrap_or(DEFAULT_REGISTRY))
+    }
 }
 
 impl Cluster {
@@ -126,6 +120,17 @@ impl Cluster {
             clusters.iter_mut().for_each(|etcd| etcd.version = version(etcd).or(etcd.version));
         }
         cluster
+    }
+
+    /// The same cluster with a Docker configuration for every kubelet.
+    pub fn with_registry_credentials(mut self, content: &[u8]) -> Self {
+        let (path, origin) = (crate::layout::paths::REGISTRY_CREDENTIALS.into(), self.origin.clone());
+        let asset = FileAsset { path, content: content.into(), mode: crate::files::PRIVATE, origin };
+        for group in self.groups.iter_mut().filter(|group| group.role.runs_kubelet()) {
+            group.file_assets.retain(|other| other.path != asset.path);
+            group.file_assets.push(asset.clone());
+        }
+        self
     }
 
     /// The private Route 53 zone. Under `.internal`, it shadows no public name and stays out of `.local`.

@@ -95,6 +95,8 @@ pub struct ConfigOverlay {
 pub struct Kubelet {
     pub config: ConfigOverlay,
     pub extra_args: Vec<FlagEdit>,
+    /// Each pod takes an address of the instance's interfaces, so the instance's type limits their number.
+    pub limits_pods_to_addresses: bool,
 }
 
 #[derive(Clone, Debug, Default)]

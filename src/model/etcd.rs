@@ -41,6 +41,9 @@ pub struct Backups {
     /// Between snapshots.
     pub interval: Duration,
     pub retention: Duration,
+    /// How long one snapshot of each hour is kept, if not for a week.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hourly_retention: Option<Duration>,
     /// `None` is the cluster's folder of the store or, without a cloud, a folder on each Master.
     pub store: Option<Location>,
 }

@@ -15,6 +15,11 @@ pub struct Containerd {
     /// Mirror addresses by registry host, or `*`.
     pub registry_mirrors: BTreeMap<String, Vec<String>>,
     pub restrict_oom_score_adj: bool,
+    pub sandbox_image: Option<String>,
+    /// Values to set in keelson's configuration, each at its path of keys. A later one wins.
+    pub additions: Vec<(Vec<String>, serde_json::Value)>,
+    /// A configuration in place of keelson's.
+    pub config_override: Option<String>,
 }
 
 #[derive(Clone, Debug)]

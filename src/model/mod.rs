@@ -1,5 +1,6 @@
 //! The validated cluster, with defaults filled in. Later stages accept nothing else.
 
+mod addons;
 mod aws;
 mod cluster;
 mod component;
@@ -10,6 +11,7 @@ mod network;
 mod role;
 mod version;
 
+pub use addons::*;
 pub use aws::*;
 pub use cluster::*;
 pub use component::*;

@@ -7,12 +7,17 @@ use aws_config::imds;
 
 use super::BOOT_TIMEOUT;
 use crate::aws::clients::Clients;
+use crate::aws::instances;
+use crate::config::GroupConfig;
 use crate::files::File;
 use crate::layout::paths;
 use crate::location::Location;
-use crate::model::{Node, Role};
+use crate::model::Node;
 use crate::state::{ClusterState, Store};
 use crate::wait::Wait;
+
+/// The kubelet's own.
+const DEFAULT_MAX_PODS: i32 = 110;
 
 pub struct Instance {
     /// Named by the instance's id.
@@ -23,9 +28,20 @@ pub struct Instance {
 
 impl Instance {
     /// Those that only the instance itself can know.
-    pub fn kubelet_flags(&self, role: Role) -> Option<File> {
-        let flag = format!("KUBELET_CLOUD_ARGS=--provider-id=aws:///{}/{}\n", self.zone, self.node.name);
-        role.runs_kubelet().then(|| File::new(paths::KUBELET_CLOUD_ENV, flag))
+    pub async fn kubelet_flags(&self, config: &GroupConfig) -> Result<Option<File>> {
+        let mut flags = format!("--provider-id=aws:///{}/{}", self.zone, self.node.name);
+        if config.agent.limits_pods_to_addresses {
+            let ec2 = clients(&self.region).await?.ec2;
+            let ask = async || {
+                instances::pod_capacity(&ec2, &metadata(&imds::Client::builder().build(), "instance-type").await?).await
+            };
+            let capacity = Wait::new("the number of the instance's addresses", BOOT_TIMEOUT).retry(ask).await?;
+            flags += &format!(" --max-pods={}", capacity.min(DEFAULT_MAX_PODS));
+        }
+        Ok(config
+            .role
+            .runs_kubelet()
+            .then(|| File::new(paths::KUBELET_CLOUD_ENV, format!("KUBELET_CLOUD_ARGS={flags}\n"))))
     }
 
     pub async fn this() -> Result<Self> {
@@ -36,10 +52,7 @@ impl Instance {
              fix: unset it or, on a host without a cloud, use --bundle"
         );
         let client = imds::Client::builder().build();
-        let get = async |name: &str| {
-            let value = Box::pin(client.get(format!("/latest/meta-data/{name}"))).await;
-            anyhow::Ok(String::from(value.with_context(|| format!("cannot read {name}"))?).trim().to_owned())
-        };
+        let get = |name| metadata(&client, name);
         let read = || async {
             let name = get("instance-id").await?;
             let address: IpAddr = get("local-ipv4").await?.parse()?;
@@ -48,6 +61,11 @@ impl Instance {
         };
         Wait::new("the instance's metadata", BOOT_TIMEOUT).retry(read).await
     }
+}
+
+async fn metadata(client: &imds::Client, name: &str) -> Result<String> {
+    let value = Box::pin(client.get(format!("/latest/meta-data/{name}"))).await;
+    Ok(String::from(value.with_context(|| format!("cannot read {name}"))?).trim().to_owned())
 }
 
 pub async fn state(store: &Location, cluster: &str) -> Result<ClusterState> {

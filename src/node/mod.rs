@@ -8,6 +8,7 @@ mod cloud;
 mod cluster;
 mod containers;
 mod credentials;
+mod ecr;
 mod etcd;
 mod gateway;
 mod health;
@@ -29,6 +30,7 @@ use std::time::Duration;
 
 pub use agent::run as agent;
 pub use bootstrap::{host as bootstrap_host, instance as bootstrap_instance};
+pub use ecr::credentials as ecr_credentials;
 pub use install::revert;
 pub use leave::run as leave;
 pub use orders::update;

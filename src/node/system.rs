@@ -10,6 +10,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use tokio::process::Command;
 
+use crate::model::Proxy;
+
 /// For programs that have only local work to do.
 pub const QUICK: Duration = Duration::from_secs(30);
 /// For programs that format a disk, download, or run a user's hook.
@@ -49,6 +51,14 @@ pub async fn run(program: &str, args: &[&str], deadline: Duration) -> Result<Str
         String::from_utf8_lossy(&output.stderr).trim()
     );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// As `run`, for a program that downloads.
+pub async fn run_through(proxy: Option<&Proxy>, program: &str, args: &[&str]) -> Result<String> {
+    let Some(proxy) = proxy else { return run(program, args, SLOW).await };
+    let variables: Vec<String> = proxy.environment().iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let words: Vec<&str> = variables.iter().map(String::as_str).chain([program]).chain(args.iter().copied()).collect();
+    run("env", &words, SLOW).await
 }
 
 /// Runs `systemctl VERB… UNIT…`, unless there is no unit.

@@ -29,6 +29,10 @@ pub async fn revert() -> Result<()> {
     refuse()
 }
 
+pub async fn ecr_credentials() -> Result<()> {
+    refuse()
+}
+
 fn refuse() -> Result<()> {
     bail!("`keelson node` runs only on Linux\n  fix: run it on the cluster's machine, with a keelson built for that")
 }

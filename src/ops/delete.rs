@@ -10,6 +10,7 @@ use crate::aws::observe::{Observer, Scope};
 use crate::aws::{inventory, shared};
 use crate::plan::names::Identity;
 use crate::plan::{Built, Change, Inventory};
+use crate::record::unless_damaged;
 use crate::state::{ClusterState, StoredSpec};
 use crate::ui::Ui;
 use crate::yaml;
@@ -50,6 +51,10 @@ pub async fn footprint(state: &ClusterState, spec: &StoredSpec) -> Result<Vec<Bu
             }
         }
     }
+    // An interrupted update may have made what neither spec has.
+    if let Some(aws) = known.first_mut().and_then(|built| built.aws.as_mut()) {
+        unless_damaged(state.ledger(&spec.id).await)?.iter().for_each(|ledger| aws.services.extend(&ledger.services));
+    }
     Ok(known)
 }
 
@@ -64,8 +69,10 @@ impl<'a> Teardown<'a> {
         let Some(built) = specs.first() else { bail!("{} has no spec", identity.name) };
         let mut observer = Observer::new(aws, identity, built, Scope::Teardown);
         for spec in specs {
-            observer.public_names.extend(shared::public_name(aws, spec).await?);
+            observer.public_names.extend(shared::public_names(aws, spec).await?);
+            spec.aws.iter().for_each(|aws| observer.services.extend(&aws.services));
         }
+        observer.public_names.sort();
         observer.public_names.dedup();
         Ok(Self { inventory: inventory(&observer).await?, observer })
     }

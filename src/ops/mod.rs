@@ -2,7 +2,9 @@
 
 pub mod backup;
 pub mod built;
+pub mod charts;
 pub mod delete;
+pub mod discovery;
 mod hosts;
 pub mod leaders;
 mod observer;

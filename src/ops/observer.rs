@@ -10,15 +10,18 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Pod;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::charts::Charts;
 use super::hosts;
 use crate::aws::clients::Clients;
 use crate::aws::members;
+use crate::catalog;
 use crate::config::{Health, Status};
 use crate::fleet::{Fleet, Instance, Phase};
 use crate::kube::{self, endpoints};
 use crate::layout::addons::STATUS_CONFIG_MAP;
+use crate::layout::names::Identity;
 use crate::model::Cluster;
 use crate::pki::Authorities;
 use crate::record::unless_damaged;
@@ -53,7 +56,7 @@ impl Observer {
             client: kube::Client::of_admin(cluster, address.as_deref(), &authorities).await?,
             authority_expires: authorities.expiry()?,
             authorities,
-            workloads: expected_workloads(cluster).context("cannot read the add-ons")?,
+            workloads: Box::pin(expected_workloads(state, cluster)).await.context("cannot read the add-ons")?,
             reads_api_services: true,
             statuses: StatusCache::default(),
             names: RefCell::default(),
@@ -193,7 +196,17 @@ fn machine(instance: &Instance, status: Option<&Status>) -> ObservedMachine {
     }
 }
 
-fn expected_workloads(cluster: &Cluster) -> Result<Vec<Workload>> {
-    let objects = addons::objects(&addons::manifests(cluster, cluster.version)?)?;
-    Ok(objects.iter().filter_map(Workload::of).collect())
+async fn expected_workloads(state: &ClusterState, cluster: &Cluster) -> Result<Vec<Workload>> {
+    let mut inputs = addons::Inputs::new(Identity::unstored(&cluster.name));
+    if !addons::releases(cluster, cluster.version, &inputs)?.is_empty() {
+        let identity = Identity { name: cluster.name.clone(), id: state.spec().await?.id };
+        inputs = Charts::stored(state, cluster, identity, &[cluster.version]).await?.inputs;
+    }
+    let mut objects = addons::objects(&addons::manifests(cluster, cluster.version, &inputs)?)?;
+    objects.retain(|object| !addons::is_hook(object));
+    let built_in = catalog::installed(cluster, &inputs.identity, cluster.version);
+    let operated = built_in.iter().flat_map(|context| context.addon.workloads).map(|[kind, namespace, name]| {
+        json!({"apiVersion": "apps/v1", "kind": kind, "metadata": {"namespace": namespace, "name": name}})
+    });
+    Ok(objects.into_iter().chain(operated).filter_map(|object| Workload::of(&object)).collect())
 }

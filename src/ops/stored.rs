@@ -20,7 +20,18 @@ pub fn lenient(state: &ClusterState, stored: &StoredSpec) -> Result<Loaded, Diag
 
 /// The cluster of a spec that is about to be applied.
 pub fn validated(state: &ClusterState, stored: &StoredSpec) -> Result<Cluster> {
-    Ok(documents(state, stored)?.load()?.cluster)
+    let cluster = documents(state, stored)?.load()?.cluster;
+    refuse_foreign_stores(&cluster)?;
+    Ok(cluster)
+}
+
+pub fn refuse_foreign_stores(cluster: &Cluster) -> Result<(), Diagnostics> {
+    let mut found = Diagnostics::new();
+    for (store, origin) in &cluster.foreign_stores {
+        let fix = if cluster.aws().is_some() { "use s3://BUCKET/PREFIX" } else { "use file:///FOLDER" };
+        found.error(origin, format!("keelson cannot write to {store}"), fix);
+    }
+    found.into_result().map(drop)
 }
 
 pub fn documents(state: &ClusterState, stored: &StoredSpec) -> Result<Input, Diagnostics> {
@@ -37,6 +48,7 @@ fn input(state: &ClusterState, stored: &StoredSpec, lenient: bool) -> Result<Inp
 }
 
 fn named(name: &str, stored: &StoredSpec, lenient: bool) -> Result<Input, Diagnostics> {
-    let options = Options { ignore_unsupported: stored.ignore_unsupported, lenient, ..Options::default() };
+    let (ignore_unsupported, plugin_is_users) = (stored.ignore_unsupported, !stored.may_install_plugin);
+    let options = Options { ignore_unsupported, plugin_is_users, lenient, ..Options::default() };
     Input::from_documents(name, yaml::documents(name, &stored.text)?, &options)
 }

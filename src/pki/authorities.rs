@@ -78,6 +78,11 @@ impl Authorities {
         &self.etcd.cert
     }
 
+    /// In DER.
+    pub(super) fn service_account_public_key(&self) -> Result<Vec<u8>> {
+        Ok(KeyPair::from_pem(&self.service_account_key)?.subject_public_key_info())
+    }
+
     pub fn trust(&self) -> Trust {
         Trust { ca_cert: self.cluster.cert.clone() }
     }

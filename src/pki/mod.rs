@@ -1,6 +1,7 @@
 //! The cluster's authorities, and the certificates that each role needs from them.
 
 mod authorities;
+pub mod discovery;
 mod profile;
 #[cfg(test)]
 pub mod tests;

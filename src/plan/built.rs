@@ -3,16 +3,18 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
+use std::ops::Not;
 
 use ipnet::{IpNet, Ipv4Net};
 use serde::{Deserialize, Serialize};
 
-use super::OwnTags;
+use super::{OwnTags, Services};
+use crate::location::Location;
 use crate::model::{
     Aws, Cluster, Endpoint, Etcd, EtcdCluster, EtcdKind, EtcdMember, Image, NetworkPlugin, PodNetworkAccess, Role,
     Version,
 };
-use crate::render;
+use crate::{catalog, render};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,7 +23,17 @@ pub struct Built {
     pub pods: Vec<IpNet>,
     pub services: Vec<IpNet>,
     pub dns_domain: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dns_address: Option<IpAddr>,
+    /// Whether pods ask a cache on their node.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub dns_cache: bool,
     pub plugin: NetworkPlugin,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub installs_plugin: bool,
+    /// Of service account tokens. The first signs.
+    #[serde(default)]
+    pub issuers: Vec<String>,
     pub pod_access: PodNetworkAccess,
     pub encrypt_secrets: bool,
     pub endpoint_host: String,
@@ -77,7 +89,21 @@ pub struct BuiltAws {
     /// By name.
     pub subnets: BTreeMap<String, BuiltSubnet>,
     pub private_zone: String,
+    #[serde(default)]
+    pub public_api: bool,
     pub public_name: Option<PublicName>,
+    /// In the zone of `public_name`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bastion_name: Option<String>,
+    /// By subnet, the fixed addresses of the load balancer that operators dial.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub balancer_addresses: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub discovery_store: Option<Location>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub addons_have_roles: bool,
+    #[serde(default, skip_serializing_if = "Services::is_empty")]
+    pub services: Services,
     /// The machine type of each group that boots the default image.
     pub default_images: BTreeMap<String, String>,
     pub tags: OwnTags,
@@ -104,12 +130,17 @@ impl Built {
     /// What building `cluster` gives.
     pub fn of(cluster: &Cluster) -> Self {
         let (network, endpoint) = (&cluster.network, cluster.api_endpoint());
+        let issuers = render::issuers(cluster);
         Self {
             versions: Versions::of(cluster),
             pods: network.pods.clone(),
             services: network.services.clone(),
             dns_domain: network.dns_domain.clone(),
+            dns_address: network.dns_address,
+            dns_cache: cluster.addons.installs(catalog::NODE_LOCAL_DNS),
             plugin: network.plugin,
+            installs_plugin: catalog::of_plugin(network.plugin)
+                .is_some_and(|plugin| cluster.addons.installs(plugin.name)),
             pod_access: network.pod_access,
             encrypt_secrets: cluster.encrypt_secrets,
             endpoint_host: endpoint.host,
@@ -120,7 +151,8 @@ impl Built {
                 Etcd::External(_) => None,
             },
             roles: cluster.groups.iter().map(|group| (group.name.clone(), group.role)).collect(),
-            aws: cluster.aws().map(|aws| BuiltAws::of(cluster, aws)),
+            aws: cluster.aws().map(|aws| BuiltAws::of(cluster, aws, &issuers)),
+            issuers,
         }
     }
 
@@ -163,7 +195,7 @@ fn zone<'a>(cluster: &'a Cluster, member: &EtcdMember) -> Option<&'a str> {
 }
 
 impl BuiltAws {
-    fn of(cluster: &Cluster, aws: &Aws) -> Self {
+    fn of(cluster: &Cluster, aws: &Aws, issuers: &[String]) -> Self {
         let subnets = aws.subnets.iter().map(|subnet| {
             (subnet.name.clone(), BuiltSubnet { cidr: subnet.cidr, zone: subnet.zone.clone(), id: subnet.id.clone() })
         });
@@ -179,6 +211,17 @@ impl BuiltAws {
             subnets: subnets.collect(),
             private_zone: cluster.private_zone(),
             public_name: public_name.map(|(name, zone)| PublicName { name, zone, internet_facing: aws.api.public }),
+            public_api: aws.api.public,
+            bastion_name: aws.bastion.as_ref().map(|bastion| bastion.name.clone()),
+            balancer_addresses: aws
+                .api
+                .subnets
+                .iter()
+                .filter_map(|it| Some((it.name.clone(), it.address.clone()?)))
+                .collect(),
+            discovery_store: aws.discovery.as_ref().and_then(|discovery| discovery.store.clone()),
+            addons_have_roles: aws.iam.addons_have_roles,
+            services: Services::of(cluster, aws, issuers),
             default_images: default_images.collect(),
             tags: OwnTags::of(cluster, aws),
         }

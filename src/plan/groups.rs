@@ -80,6 +80,7 @@ pub(super) fn launches(
             role: config.role,
             agent_hash: situation.agents.get(&image.architecture).context("it has no agent")?,
             config_hash: &config_hash,
+            proxy: cluster.proxy.as_ref(),
             extra: &machines.additional_user_data,
         })?;
         anyhow::Ok(Launch { image: image.clone(), config_hash, version: config.version, user_data })
@@ -93,7 +94,7 @@ pub(super) fn launches(
 
 pub(super) fn live(cluster: &Cluster, wanted: &Wanted, situation: &Situation) -> Result<Live> {
     let Situation { identity, inventory, shared, .. } = situation;
-    let mut live = Live::new(cluster, &identity.id, inventory.worker_version(cluster.version))?;
+    let mut live = Live::new(cluster, inventory.worker_version(cluster.version), &situation.addons)?;
     live.zone_id = inventory.id(&Kind::HostedZone.key(PRIVATE_ZONE)).map(Into::into);
     let groups = by_name(cluster);
     for group in &mut live.groups {

@@ -34,6 +34,8 @@ pub fn refusals(built: &Built, wanted: &Cluster, instances: InstanceVersions) ->
     }
     changes.version(wanted.origin_of("kubernetesVersion"), "Kubernetes", old.versions.kubernetes, wanted.version);
     changes.network();
+    changes.addons();
+    changes.issuers();
     changes.etcd();
     changes.groups();
     if old.encrypt_secrets && !new.encrypt_secrets {
@@ -119,6 +121,55 @@ impl Changes<'_> {
         self.fixed(wanted.origin_of("clusterDNSDomain"), "the DNS domain", domains, "pods and their tokens hold it");
     }
 
+    fn addons(&mut self) {
+        let Self { old, new, wanted, .. } = *self;
+        let address = |built: &Built| built.dns_address.unwrap_or(wanted.network.default_dns_address());
+        self.fixed(
+            wanted.origin_of("kubeDNS"),
+            "the address of DNS",
+            (address(old), address(new)),
+            "every pod asks there",
+        );
+        if old.dns_cache && !new.dns_cache {
+            let message =
+                "the DNS cache goes at once, and pods that still ask it lose DNS until their machines are updated";
+            let fix = format!("first set `kubelet.clusterDNS` to {} and replace the machines", address(new));
+            self.found.warning(wanted.origin_of("kubeDNS"), message, fix);
+        }
+        if old.plugin == new.plugin && new.installs_plugin && !old.installs_plugin {
+            let message = "keelson now installs the network plugin, over the copy that runs";
+            let fix = "compare the preview with what runs; an object of another name stays beside keelson's";
+            self.found.warning(wanted.origin_of("networking"), message, fix);
+        }
+    }
+
+    fn issuers(&mut self) {
+        const LIST: &str = "`kubeAPIServer.additionalServiceAccountIssuers`";
+        let Self { old, new, wanted, .. } = *self;
+        let Some((signed, signs)) = old.issuers.first().zip(new.issuers.first()) else { return };
+        let origin = wanted.origin_of("kubeAPIServer");
+        if !new.issuers.contains(signed) {
+            let message = format!("the API servers would refuse every pod's token, which {signed} has issued");
+            self.found.error(origin, message, format!("list it in {LIST}"));
+        }
+        for dropped in old.issuers[1..].iter().filter(|issuer| !new.issuers.contains(issuer)) {
+            let message = format!("the tokens that {dropped} has issued are no longer accepted");
+            self.found.warning(origin, message, "do this only a day after the roll that changed the issuer");
+        }
+        if !old.issuers.contains(signs) {
+            let message = format!("until every API server is updated, the old ones refuse the tokens of {signs}");
+            self.found.warning(origin, message, format!("to avoid that, first list it in {LIST} and roll them"));
+        }
+        let has_roles = |built: &Built| built.aws.as_ref().is_some_and(|aws| aws.addons_have_roles);
+        let is_trusted = old.aws.as_ref().is_some_and(|aws| aws.services.issuers.contains(signed));
+        if has_roles(new) && !has_roles(old) && signed != signs && !is_trusted {
+            let message =
+                "the add-ons would lose the Masters' rights at once, while IAM does not yet trust their tokens";
+            let fix = "apply `serviceAccountIssuerDiscovery` and roll the API servers first";
+            self.found.error(wanted.origin_of("iam"), message, fix);
+        }
+    }
+
     fn aws(&mut self, old: &BuiltAws, new: &BuiltAws) {
         const RUNS: &str = "the cluster's machines run in it";
         let wanted = self.wanted;
@@ -132,6 +183,18 @@ impl Changes<'_> {
             self.fixed(&new.origin, &part("range"), (old.cidr, new.cidr), RUNS);
             self.fixed(&new.origin, &part("zone"), (&old.zone, &new.zone), RUNS);
             self.fixed(&new.origin, &part("id"), (id(&old.id), id(&new.id)), RUNS);
+        }
+        for subnet in wanted
+            .aws()
+            .iter()
+            .flat_map(|aws| &aws.api.subnets)
+            .filter(|it| old.public_api == new.public_api && old.subnets.contains_key(&it.name))
+        {
+            let [from, to] =
+                [old, new].map(|aws| aws.balancer_addresses.get(&subnet.name).map_or("AWS's choice", String::as_str));
+            let what = format!("the load balancer's address in `{}`", subnet.name);
+            let fix = "change it back, or give the load balancer a new subnet in that zone";
+            self.refuse_change(wanted.origin_of("api"), &what, (from, to), "AWS fixes it with the subnet", fix);
         }
         let (old, new) = (self.old.api_server_port, self.new.api_server_port);
         if old != new {

@@ -16,6 +16,7 @@ macro_rules! for_each_kind {
             RouteTable = "route table",
             SecurityGroup = "security group",
             IngressRules = "ingress rules",
+            OidcProvider = "OIDC provider",
             #[serde(rename = "Role")]
             IamRole = "IAM role",
             InstanceProfile = "instance profile",
@@ -26,9 +27,12 @@ macro_rules! for_each_kind {
             HostedZone = "hosted zone",
             DnsRecord = "DNS record",
             Volume = "volume",
+            Queue = "queue",
+            EventRule = "event rule",
             LaunchTemplate = "launch template",
             AutoScalingGroup = "Auto Scaling group",
             ScalingPolicy = "scaling policy",
+            LifecycleHook = "lifecycle hook",
             Instance = "instance",
         }
     };
@@ -64,12 +68,17 @@ impl Kind {
     }
 
     pub fn takes_tags(self) -> bool {
-        !matches!(self, Self::IngressRules | Self::DnsRecord | Self::ScalingPolicy)
+        !matches!(self, Self::IngressRules | Self::DnsRecord) && !self.is_part_of_group()
     }
 
     /// Whether it is a machine or launches them. These are made last and deleted first.
     pub fn is_compute(self) -> bool {
-        matches!(self, Self::LaunchTemplate | Self::AutoScalingGroup | Self::ScalingPolicy | Self::Instance)
+        matches!(self, Self::LaunchTemplate | Self::AutoScalingGroup | Self::Instance) || self.is_part_of_group()
+    }
+
+    /// These go before a group's machines are drained, with which they would interfere.
+    pub fn is_part_of_group(self) -> bool {
+        matches!(self, Self::ScalingPolicy | Self::LifecycleHook)
     }
 }
 

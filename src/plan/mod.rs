@@ -14,6 +14,7 @@ mod preview;
 mod pruning;
 mod records;
 pub mod resource;
+mod services;
 #[cfg(test)]
 pub mod tests;
 mod upgrade;
@@ -37,16 +38,19 @@ pub use own_tags::OwnTags;
 pub use preview::deletion_text;
 pub use pruning::{Decision, Pruning, Retention, TemplateVersion, Uses};
 pub use resource::Resource;
+pub use services::Services;
 pub use upgrade::{Installed, check_upgrade, etcd_step};
 pub use wanted::{BootImage, Desired, HEALTHY_WITHIN, Shared};
 
 use self::names::Identity;
-use self::records::{addons_diff, records};
+use self::records::records;
 use self::wanted::{Inputs, Launch, Wanted};
 use crate::config::{GroupConfig, Live};
+use crate::layout::addons::HOOK_ANNOTATION;
 use crate::location::Location;
-use crate::model::{Aws, Cluster};
-use crate::render;
+use crate::model::{Aws, Cluster, Role};
+use crate::render::addons;
+use crate::{catalog, render};
 
 pub type Tags = BTreeMap<String, String>;
 
@@ -59,6 +63,7 @@ pub struct Situation {
     pub images: BTreeMap<String, BootImage>,
     /// The agent's hash, by architecture.
     pub agents: BTreeMap<String, String>,
+    pub addons: addons::Inputs,
     pub store: StoreContents,
 }
 
@@ -124,7 +129,19 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
     }
     let api_port = render::api_port(cluster);
     let shared = &situation.shared;
-    let inputs = Inputs { cluster, aws, identity, api_port, store: bucket, shared, launches: &launches, inventory };
+    let (addons, issuers) = (catalog::installed(cluster, identity, cluster.version), render::issuers(cluster));
+    let inputs = Inputs {
+        cluster,
+        aws,
+        identity,
+        addons,
+        api_port,
+        issuers,
+        store: bucket,
+        shared,
+        launches: &launches,
+        inventory,
+    };
     let wanted = wanted::wanted(&inputs);
     let departing = members::departing(cluster, situation);
     let difference = change::difference(&wanted, inventory, &store.own_tags, &departing);
@@ -138,7 +155,9 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
     warnings.extend(members::warnings(cluster, situation, &departing));
 
     let live = Some(groups::live(cluster, &wanted, situation)?).filter(|live| Some(live) != store.live.as_ref());
-    let addons_diff = live.iter().zip(&store.live).map(|(new, old)| addons_diff(old, new)).collect();
+    let addons_diff =
+        live.iter().map(|new| addons::preview(store.live.as_ref().map(|old| &*old.addons), &new.addons)).collect();
+    warnings.extend(live.iter().filter_map(|live| hooks_out_of_turn(live, situation)));
     let is_stored = |config: &GroupConfig| store.config_hashes.contains(&launches[&config.group].config_hash);
     let new_configs = configs.iter().filter(|config| !is_stored(config)).cloned().collect_vec();
     Ok(Plan {
@@ -153,6 +172,18 @@ pub fn plan(cluster: &Cluster, aws: &Aws, configs: &[GroupConfig], situation: &S
         warnings,
         new_configs,
         live,
+    })
+}
+
+/// A Master that publishes no status has the agent of keelson 0.1.
+fn hooks_out_of_turn(live: &Live, Situation { inventory, store, .. }: &Situation) -> Option<String> {
+    let mut masters = inventory.machines.iter().filter(|machine| machine.role == Some(Role::Master));
+    let old = masters.find(|master| !store.reporting.contains(&master.id))?;
+    live.addons.iter().any(|file| file.text().contains(HOOK_ANNOTATION)).then(|| {
+        format!(
+            "{} may run an agent that applies a chart's hooks along with its other objects; replace the Masters first",
+            old.id
+        )
     })
 }
 

@@ -1,8 +1,7 @@
 //! The names and tags that AWS sees.
 
-use sha2::{Digest, Sha256};
-
 use super::{Key, Tags};
+pub use crate::layout::names::{Identity, digest, partition};
 use crate::layout::tags;
 use crate::model::{Role, SubnetKind};
 
@@ -14,13 +13,11 @@ pub const PRIVATE_ZONE: &str = "private";
 pub const INTERNAL_API: &str = "api-internal";
 pub const PUBLIC_API: &str = "api-public";
 pub const ISSUER: &str = "issuer";
+pub const BASTION: &str = "bastion-ssh";
+/// The queue in which AWS announces that it will take a machine.
+pub const INTERRUPTIONS: &str = "interruptions";
 
 const TAG_VALUE_LIMIT: usize = 256;
-
-/// Eight hex digits that stand for a longer text.
-pub fn digest(text: &str) -> String {
-    hex::encode(&Sha256::digest(text)[..4])
-}
 
 /// The name of a role's IAM role and of its instance profile.
 pub fn role_name(cluster_name: &str, cluster_id: &str, role: Role) -> String {
@@ -32,34 +29,7 @@ pub fn subnet_role_tag(kind: SubnetKind) -> String {
     format!("kubernetes.io/role/{}", if kind == SubnetKind::Private { "internal-elb" } else { "elb" })
 }
 
-/// The first part of ARNs in a region.
-pub fn partition(region: &str) -> &'static str {
-    const PREFIXES: [(&str, &str); 7] = [
-        ("cn-", "aws-cn"),
-        ("us-gov-", "aws-us-gov"),
-        ("us-iso-", "aws-iso"),
-        ("us-isob-", "aws-iso-b"),
-        ("eu-isoe-", "aws-iso-e"),
-        ("us-isof-", "aws-iso-f"),
-        ("eusc-", "aws-eusc"),
-    ];
-    PREFIXES.iter().find(|(prefix, _)| region.starts_with(prefix)).map_or("aws", |(_, partition)| partition)
-}
-
-#[derive(Clone, Debug)]
-pub struct Identity {
-    pub name: String,
-    pub id: String,
-}
-
 impl Identity {
-    /// A name that no other cluster and no other part has, however it was cut to fit.
-    pub fn aws_name(&self, part: &str, limit: usize) -> String {
-        let suffix = digest(&format!("{}/{part}", self.id));
-        let readable: String = format!("{part}.{}", self.name).chars().take(limit - suffix.len() - 1).collect();
-        format!("{}-{suffix}", readable.trim_end_matches(['.', '-']))
-    }
-
     /// For load balancers and target groups: 32 letters, digits and inner hyphens.
     pub fn balancer_name(&self, part: &str) -> String {
         self.aws_name(part, 32).replace(|c: char| !c.is_ascii_alphanumeric(), "-")

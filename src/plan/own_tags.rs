@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::names::subnet_role_tag;
+use super::names::{Identity, subnet_role_tag};
+use super::wanted::group_tags;
 use super::{Key, Kind};
+use crate::catalog;
 use crate::model::{Aws, Cluster};
 
 /// The keys of the tags that keelson has set and that another spec may not ask for.
@@ -20,9 +22,12 @@ pub struct OwnTags {
 
 impl OwnTags {
     pub(super) fn of(cluster: &Cluster, aws: &Aws) -> Self {
+        let identity = Identity::unstored(&cluster.name);
+        let addons = catalog::installed(cluster, &identity, cluster.version);
         let groups = cluster.groups.iter().filter_map(|group| {
-            let tags = &group.machines().filter(|machines| !machines.tags.is_empty())?.tags;
-            Some((group.name.clone(), tags.keys().cloned().collect()))
+            let keys: BTreeSet<_> =
+                group.machines()?.tags.keys().cloned().chain(group_tags(&addons, group).into_keys()).collect();
+            (!keys.is_empty()).then(|| (group.name.clone(), keys))
         });
         let subnets = aws.subnets.iter().map(|subnet| (subnet.name.clone(), [subnet_role_tag(subnet.kind)].into()));
         Self { cluster: aws.tags.keys().cloned().collect(), groups: groups.collect(), subnets: subnets.collect() }

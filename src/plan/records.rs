@@ -6,12 +6,6 @@ use itertools::Itertools;
 
 use super::Situation;
 use crate::config::{GroupConfig, Live};
-use crate::{diff, render};
-
-pub fn addons_diff(old: &Live, new: &Live) -> String {
-    let (old, new) = (render::addons::redacted(&old.addons), render::addons::redacted(&new.addons));
-    diff::changes(&old, &new).iter().map(diff::FileChange::unified).collect()
-}
 
 pub fn records(situation: &Situation, new_configs: &[GroupConfig], live: Option<&Live>) -> Vec<String> {
     let store = &situation.store;
@@ -30,7 +24,7 @@ pub fn records(situation: &Situation, new_configs: &[GroupConfig], live: Option<
                 [new, old].map(|live| live.groups.iter().map(|group| (&group.name, group)).collect::<HashMap<_, _>>());
             let groups = groups.filter(|name| after.get(name) != before.get(name)).join(", ");
             let parts = [
-                (new.addons != old.addons, "add-ons".to_owned()),
+                ((&new.addons, &new.abandoned) != (&old.addons, &old.abandoned), "add-ons".to_owned()),
                 (new.version != old.version, format!("the workers' version, {}", new.version)),
                 (new.zone_id != old.zone_id, "the private zone".to_owned()),
                 (new.backups != old.backups, "etcd's backups".to_owned()),

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::components::{api_port, control_plane_of};
+use crate::catalog;
 use crate::diagnostics::Diagnostics;
 use crate::model::{Cluster, Group, Patch, PatchTarget, Role};
 
@@ -10,7 +11,7 @@ pub fn check(cluster: &Cluster, found: &mut Diagnostics) {
     for patch in cluster.patches.iter().chain(groups_patches(cluster)) {
         let absence = match patch.target {
             PatchTarget::Etcd if cluster.etcd.clusters().is_empty() => "etcd is external",
-            PatchTarget::CoreDnsDeployment if !cluster.addons.coredns.enabled => "CoreDNS is switched off",
+            PatchTarget::CoreDnsDeployment if !cluster.addons.installs(catalog::COREDNS) => "CoreDNS is switched off",
             _ => continue,
         };
         found.error(&patch.origin, format!("{absence}, so there is nothing to patch"), "remove the patch");

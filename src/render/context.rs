@@ -1,6 +1,6 @@
 //! What every part of the renderer is given.
 
-use super::addons;
+use crate::catalog;
 use crate::model::{Cluster, Group, Patch, PatchTarget};
 
 /// The group whose files are being made.
@@ -15,10 +15,10 @@ impl Context<'_> {
     }
 
     pub fn runs_kube_proxy(&self) -> bool {
-        self.cluster.kube_proxy.enabled && addons::has_pod_network(self.cluster.network.pod_access, self.group.role)
+        self.cluster.kube_proxy.enabled && self.cluster.network.reaches(self.group.role)
     }
 }
 
 pub fn has_cloud_controller(cluster: &Cluster) -> bool {
-    cluster.aws().is_some() && cluster.addons.cloud_controller.enabled
+    cluster.addons.installs(catalog::CLOUD_CONTROLLER)
 }

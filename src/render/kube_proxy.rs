@@ -10,7 +10,7 @@ use super::flags::{self, Flags};
 use super::listener::{Host, metrics_host};
 use crate::diagnostics::Diagnostics;
 use crate::layout;
-use crate::model::{Cluster, FlagChange, FlagEdit, NetworkPlugin};
+use crate::model::{Cluster, FlagChange, FlagEdit};
 use crate::placeholder::NODE_ADDRESS;
 
 const HEALTH_PORT: u16 = 10256;
@@ -74,7 +74,7 @@ pub fn configuration(cluster: &Cluster, found: &mut Diagnostics) -> Document {
         "metricsBindAddress": format!("{}:{}", metrics_host(cluster), layout::KUBE_PROXY_METRICS_PORT),
         "mode": "iptables",
     });
-    if cluster.network.plugin != NetworkPlugin::AmazonVpc {
+    if !cluster.network.pods_in_vpc {
         body["clusterCIDR"] = cluster.network.pods.iter().join(",").into();
     }
     // A configuration copied from a running cluster spells each default as an empty string.

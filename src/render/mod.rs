@@ -27,7 +27,7 @@ mod template;
 mod versions;
 
 pub use changes::{flag_changes, settings_of};
-pub use components::api_port;
+pub use components::{api_port, issuers};
 pub use renderer::Renderer;
 pub use selection::{Selection, validate};
 pub use template::NodeTemplate;

@@ -7,11 +7,14 @@ use super::document::Document;
 use super::flags;
 use super::template::NodeTemplate;
 use crate::files::{File, sha256_hex};
+use crate::layout::paths;
 use crate::model::{Cluster, Group};
 use crate::objects::items;
 
-/// What gives a file away: a PEM key, a kubeconfig's key, or the keys that encrypt Secrets.
-const MARKS: [&str; 3] = ["PRIVATE KEY-----", "client-key-data", "EncryptionConfiguration"];
+/// What gives a file away: a PEM key, a kubeconfig's key, the keys that encrypt Secrets, or registries' logins.
+const MARKS: [&str; 4] = ["PRIVATE KEY-----", "client-key-data", "EncryptionConfiguration", "\"auths\""];
+/// How the paths end at which a kubelet looks for registries' logins.
+const LOGIN_FILES: [&str; 3] = [paths::REGISTRY_CREDENTIALS, "/.docker/config.json", "/.dockercfg"];
 
 const CREDENTIAL_FLAGS: [&str; 5] = [
     "audit-webhook-config-file",
@@ -28,6 +31,7 @@ impl NodeTemplate {
         let holds_credentials = |file: &File| {
             named.contains(&file.path)
                 || self.others_credentials.contains(&file.path)
+                || LOGIN_FILES.iter().any(|end| file.path.ends_with(end))
                 || MARKS.iter().any(|mark| file.text().contains(mark))
         };
         for file in self.fixed.iter_mut().filter(|file| holds_credentials(file)) {

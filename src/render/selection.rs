@@ -10,6 +10,7 @@ use super::template::NodeTemplate;
 use super::{addons, agreement, versions};
 use crate::diagnostics::Diagnostics;
 use crate::files::File;
+use crate::layout::names::Identity;
 use crate::model::{Cluster, Group, Node, Role};
 
 /// Checked files are kept up to this many bytes in all. Those beyond it are made again whenever they are asked for.
@@ -63,7 +64,8 @@ impl Selection {
         }
         found.extend(report.into_diagnostics());
         agreement::check(cluster, &mut found);
-        let addons = addons::manifests(cluster, cluster.version).unwrap_or_else(|errors| {
+        let offline = addons::Inputs::new(Identity::unstored(&cluster.name));
+        let addons = addons::manifests(cluster, cluster.version, &offline).unwrap_or_else(|errors| {
             found.extend(errors);
             Vec::new()
         });

@@ -1,11 +1,8 @@
-//! The one table of what goes with each Kubernetes release.
-
-use std::collections::BTreeMap;
+//! What goes with each Kubernetes release. Each add-on has its own versions, in `catalog`.
 
 use crate::diagnostics::Diagnostics;
 use crate::model::{Cluster, EtcdCluster, Version};
 
-const DEFAULT_REGISTRY: &str = "registry.k8s.io";
 const ETCD_MINORS: std::ops::RangeInclusive<u32> = 4..=6;
 /// The default wherever that is a 3.5, and the step on the way from an older 3.5 to 3.6.
 pub const LAST_OF_3_5: Version = Version::new(3, 5, 27);
@@ -13,9 +10,7 @@ pub const LAST_OF_3_5: Version = Version::new(3, 5, 27);
 pub struct Release {
     minor: u32,
     etcd: Version,
-    coredns: &'static str,
     pause: &'static str,
-    cloud_controller: &'static str,
     /// The scheduler serves `/livez` and `/readyz` beside `/healthz`.
     pub scheduler_has_readyz: bool,
     /// The AuthenticationConfiguration version that can open single paths to anonymous requests.
@@ -25,33 +20,22 @@ pub struct Release {
 const fn row(
     minor: u32,
     etcd: Version,
-    coredns: &'static str,
     pause: &'static str,
-    cloud_controller: &'static str,
     scheduler_has_readyz: bool,
     anonymous_paths_api: Option<&'static str>,
 ) -> Release {
-    Release { minor, etcd, coredns, pause, cloud_controller, scheduler_has_readyz, anonymous_paths_api }
+    Release { minor, etcd, pause, scheduler_has_readyz, anonymous_paths_api }
 }
 
 /// Not etcd 3.6.5, which counts the calls of only one of its listeners, so that a leaving Master cannot wait for them.
 static RELEASES: [Release; 7] = [
-    row(30, LAST_OF_3_5, "v1.11.1", "3.9", "v1.30.10", false, None),
-    row(31, LAST_OF_3_5, "v1.11.3", "3.10", "v1.31.9", true, None),
-    row(32, LAST_OF_3_5, "v1.11.3", "3.10", "v1.32.8", true, Some("v1beta1")),
-    row(33, LAST_OF_3_5, "v1.12.0", "3.10", "v1.33.4", true, Some("v1beta1")),
-    row(34, Version::new(3, 6, 6), "v1.12.1", "3.10.1", "v1.34.3", true, Some("v1")),
-    row(35, Version::new(3, 6, 6), "v1.13.1", "3.10.1", "v1.35.2", true, Some("v1")),
-    row(36, Version::new(3, 6, 8), "v1.14.2", "3.10.2", "v1.36.1", true, Some("v1")),
-];
-
-/// The driver, and the sidecars that its makers ship with that release.
-const EBS_CSI: [(&str, &str, &str); 5] = [
-    ("driver", "provider-aws/aws-ebs-csi-driver", "v1.64.0"),
-    ("provisioner", "sig-storage/csi-provisioner", "v6.3.0"),
-    ("attacher", "sig-storage/csi-attacher", "v4.12.0"),
-    ("resizer", "sig-storage/csi-resizer", "v2.2.1"),
-    ("registrar", "sig-storage/csi-node-driver-registrar", "v2.17.0"),
+    row(30, LAST_OF_3_5, "3.9", false, None),
+    row(31, LAST_OF_3_5, "3.10", true, None),
+    row(32, LAST_OF_3_5, "3.10", true, Some("v1beta1")),
+    row(33, LAST_OF_3_5, "3.10", true, Some("v1beta1")),
+    row(34, Version::new(3, 6, 6), "3.10.1", true, Some("v1")),
+    row(35, Version::new(3, 6, 6), "3.10.1", true, Some("v1")),
+    row(36, Version::new(3, 6, 8), "3.10.2", true, Some("v1")),
 ];
 
 /// A version beyond the table takes its nearest row.
@@ -101,30 +85,12 @@ fn chosen_etcd_version(etcd: &EtcdCluster) -> Option<Version> {
     etcd.version.or_else(|| Version::of_image(etcd.component.image.as_deref()?))
 }
 
-/// `name:tag` from the cluster's registry.
-pub fn image(cluster: &Cluster, name: &str, tag: &str) -> String {
-    format!("{}/{name}:{tag}", cluster.assets.container_registry.as_deref().unwrap_or(DEFAULT_REGISTRY))
-}
-
 pub fn kubernetes_image(cluster: &Cluster, program: &str) -> String {
-    image(cluster, program, &format!("v{}", cluster.version))
+    cluster.assets.image(program, &format!("v{}", cluster.version))
 }
 
 pub fn pause_image(cluster: &Cluster) -> String {
-    image(cluster, "pause", release(cluster.version).pause)
-}
-
-pub fn coredns_image(cluster: &Cluster, version: Version) -> String {
-    image(cluster, "coredns/coredns", release(version).coredns)
-}
-
-pub fn cloud_controller_image(cluster: &Cluster, version: Version) -> String {
-    image(cluster, "provider-aws/cloud-controller-manager", release(version).cloud_controller)
-}
-
-/// By part.
-pub fn ebs_csi_images(cluster: &Cluster) -> BTreeMap<&'static str, String> {
-    EBS_CSI.into_iter().map(|(part, name, tag)| (part, image(cluster, name, tag))).collect()
+    cluster.assets.image("pause", release(cluster.version).pause)
 }
 
 #[cfg(test)]

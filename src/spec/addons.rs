@@ -1,17 +1,21 @@
-//! The user's own manifests.
+//! The files that add-ons name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::charts;
 use super::findings::Findings;
-use super::formats::DNS_LABEL;
-use crate::diagnostics::Diagnostics;
-use crate::model::Addon;
+use crate::diagnostics::{Diagnostics, Origin};
+use crate::objects::in_manifests;
+use crate::schema::formats::DNS_LABEL;
 use crate::yaml::{self, Node, Value};
 
-/// Puts each manifest file's text in place of its name, so that the stored spec stands alone.
+/// Puts each manifest file and each chart in place of its name, so that the stored spec stands alone.
 pub fn inline_files(cluster: &mut Node, findings: &mut Findings) {
     let Some(Node { value: Value::List(addons), .. }) = cluster.get_mut("spec.addons") else { return };
     addons.retain_mut(|addon| {
+        if let Some(path) = addon.take("chart.path") {
+            return inline_chart(addon, &path, &mut findings.found);
+        }
         let origin = addon.origin_of("manifest").clone();
         let Some(reference) = addon.text_at("manifest").filter(|text| !is_inline(text)) else { return true };
         if reference.contains("://") {
@@ -19,7 +23,7 @@ pub fn inline_files(cluster: &mut Node, findings: &mut Findings) {
             findings.unsupported(&origin, "an add-on at a URL", instead);
             return false;
         }
-        let path = Path::new(&*origin.file).parent().unwrap_or(Path::new("")).join(reference);
+        let path = beside_spec(&origin, reference);
         if !path.is_file() {
             let message = format!("there is no file {}", path.display());
             findings.found.error(&origin, message, "name a file of manifests, relative to the spec");
@@ -28,13 +32,12 @@ pub fn inline_files(cluster: &mut Node, findings: &mut Findings) {
         // It is parsed here too, so that a mistake is reported in the file that holds it.
         let read = yaml::read_file(&path).and_then(|(name, text)| {
             let mut found = Diagnostics::new();
-            objects(&yaml::documents(&name, &text)?, &mut found);
+            in_manifests(&yaml::documents(&name, &text)?, &mut found);
             found.into_result().map(|_| text)
         });
         let Ok(text) = read.map_err(|errors| findings.found.extend(errors)) else { return false };
         if addon.get("name").is_none() {
-            let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-            let name = stem.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+            let name = as_label(&path.file_stem().unwrap_or_default().to_string_lossy());
             if (DNS_LABEL.accepts)(&name) {
                 addon.set("name", Node::string(&origin, name));
             }
@@ -45,42 +48,31 @@ pub fn inline_files(cluster: &mut Node, findings: &mut Findings) {
     });
 }
 
+/// Says whether the chart could be read.
+fn inline_chart(addon: &mut Node, path: &Node, found: &mut Diagnostics) -> bool {
+    let Some(place) = path.text().map(|reference| beside_spec(&path.origin, reference)) else { return false };
+    let packed = charts::pack(&place).and_then(|archive| Ok((charts::unpack(&archive)?, archive)));
+    let Ok((chart, archive)) = packed.map_err(|error| {
+        let message = format!("cannot read the chart {}: {error:#}", place.display());
+        found.error(&path.origin, message, "name a chart's folder or package, relative to the spec");
+    }) else {
+        return false;
+    };
+    addon.set("chart.archive", Node::string(&path.origin, archive));
+    if addon.get("name").is_none() {
+        addon.set("name", Node::string(&path.origin, as_label(&chart.name)));
+    }
+    true
+}
+
+fn beside_spec(origin: &Origin, reference: &str) -> PathBuf {
+    Path::new(&*origin.file).parent().unwrap_or(Path::new("")).join(reference)
+}
+
+pub fn as_label(name: &str) -> String {
+    name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+}
+
 fn is_inline(manifest: &str) -> bool {
     manifest.contains('\n') || manifest.starts_with('{')
-}
-
-pub fn build(spec: &Node, found: &mut Diagnostics) -> Vec<Addon> {
-    let mut addons: Vec<Addon> = Vec::new();
-    for (position, entry) in spec.items_at("addons").iter().enumerate() {
-        let Some(manifest) = entry.get("manifest").filter(|manifest| !manifest.is_null()) else { continue };
-        let name = entry.text_at("name").map_or_else(|| format!("addon-{}", position + 1), str::to_owned);
-        if addons.iter().any(|addon| addon.name == name) {
-            found.error(&entry.origin, format!("duplicate add-on name `{name}`"), "give each add-on its own `name`");
-        }
-        match yaml::embedded(manifest) {
-            Ok(documents) if documents.is_empty() => {
-                found.error(&manifest.origin, format!("the add-on `{name}` holds no manifest"), "fill or remove it");
-            }
-            Ok(documents) => {
-                addons.push(Addon { name, objects: objects(&documents, found), origin: entry.origin.clone() })
-            }
-            Err(errors) => found.extend(errors),
-        }
-    }
-    addons
-}
-
-fn objects(documents: &[Node], found: &mut Diagnostics) -> Vec<serde_json::Value> {
-    let mut all = Vec::new();
-    for document in documents {
-        if document.text_at("kind").is_some_and(|kind| kind.ends_with("List")) && document.get("items").is_some() {
-            all.extend(objects(document.items_at("items"), found));
-            continue;
-        }
-        match ["apiVersion", "kind", "metadata.name"].into_iter().find(|path| document.text_at(path).is_none()) {
-            Some(path) => found.error(&document.origin, format!("this manifest lacks `{path}`"), "add it"),
-            None => all.push(document.to_json()),
-        }
-    }
-    all
 }

@@ -5,9 +5,9 @@
 use itertools::Itertools;
 
 use super::findings::Findings;
-use super::formats::{AMOUNT, Format, INTEGER};
-use super::schema::{Effect, Field, Shape, Tables, rows};
 use super::spelling::{check_passed_key, nearest};
+use crate::schema::formats::{AMOUNT, Format, INTEGER};
+use crate::schema::{Effect, Field, Shape, Tables, rows};
 use crate::yaml::{Entry, Node, Value};
 
 /// `provider` is the cluster's, if it is known.
@@ -54,16 +54,6 @@ impl Conformer<'_> {
             Shape::Passed(known) => {
                 for Entry { key, node } in node.entries() {
                     check_passed_key(path, key, &node.origin, known, &mut self.findings.found);
-                }
-            }
-            Shape::Foreign => {
-                for entry in take_entries(node) {
-                    let what = format!("`{path}.{}`", entry.key);
-                    self.findings.unsupported(
-                        &entry.node.origin,
-                        &what,
-                        "set it in the plugin's manifests in `addons`",
-                    );
                 }
             }
         }
@@ -197,8 +187,11 @@ impl Conformer<'_> {
         if self.findings.has_rejected(node) {
             return Action::Keep;
         }
+        if field.optional && is_off(node) {
+            return self.without_effect(node, path, "it is switched off");
+        }
         // A bare `kubenet:` or `calico:` is a choice, not an omission.
-        if node.is_null() && matches!(field.shape, Shape::Foreign | Shape::Object(_)) {
+        if node.is_null() && !field.optional && matches!(field.shape, Shape::Object(_)) {
             node.value = Value::Map(Vec::new());
         }
         let is_blank = node.text() == Some("") && matches!(field.shape, Shape::Formatted(_) | Shape::Choice(_));
@@ -227,10 +220,23 @@ impl Conformer<'_> {
                 let choices = values.iter().map(|value| format!("`{value}`")).join(" or ");
                 (format!("`{path}: {text}`"), format!("use {choices}: {}", field.doc))
             }
-            _ => return self.value(node, &field.shape, path),
+            _ => {
+                self.drop_others(node, field, path);
+                return self.value(node, &field.shape, path);
+            }
         };
         self.findings.unsupported(&node.origin, &what, &instead);
         if field.essential { Action::DropItem } else { Action::Drop }
+    }
+
+    fn drop_others(&mut self, node: &mut Node, field: &Field, path: &str) {
+        let (Some(instead), Shape::Object(tables), Value::Map(entries)) = (field.others, field.shape, &mut node.value)
+        else {
+            return;
+        };
+        for other in entries.extract_if(.., |entry| rows(tables).all(|known| known.name != entry.key)) {
+            self.findings.unsupported(&other.node.origin, &format!("`{path}.{}`", other.key), instead);
+        }
     }
 
     fn without_effect(&mut self, node: &Node, path: &str, why: &str) -> Action {
@@ -258,7 +264,7 @@ fn has_node_kind(node: &Node, shape: &Shape) -> bool {
         Shape::Any => true,
         Shape::Either(shapes) => shapes.iter().any(|shape| has_node_kind(node, shape)),
         Shape::List(_) => node.is_list(),
-        Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) | Shape::Foreign => node.is_map(),
+        Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) => node.is_map(),
         Shape::Text | Shape::Bool | Shape::Number(..) | Shape::Formatted(_) | Shape::Choice(_) => node.text().is_some(),
     }
 }
@@ -267,7 +273,7 @@ fn node_kind(shape: &Shape) -> String {
     match shape {
         Shape::Either(shapes) => shapes.iter().map(node_kind).join(" or "),
         Shape::List(_) => "a list".into(),
-        Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) | Shape::Foreign => "a mapping".into(),
+        Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) => "a mapping".into(),
         _ => "a single value".into(),
     }
 }
@@ -276,7 +282,7 @@ fn node_kind_fix(shape: &Shape) -> &'static str {
     match shape {
         Shape::Either(shapes) => shapes.first().map_or("", node_kind_fix),
         Shape::List(_) => "put the items in brackets, or each on a line that starts with `- `",
-        Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) | Shape::Foreign => "write `key: value` lines under it",
+        Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) => "write `key: value` lines under it",
         _ => "write one value after the colon; for an empty one, \"\"",
     }
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use super::conform::conform;
 use super::document::{SCHEDULER, as_keelson, kind_of, name_of, unwrap_list};
 use super::findings::Findings;
-use super::schema::Tables;
 use super::{Loaded, Options, addons, build, fields, kubeadm, nodes, patches};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::Role;
+use crate::schema::Tables;
 use crate::yaml::{self, Node, Value};
 
 pub struct Input {
@@ -23,6 +23,8 @@ pub struct Input {
     findings: Findings,
     /// The stored cluster was accepted without its network plugin's manifests.
     plugin_waived: bool,
+    /// The plugin of a stored cluster that leaves it to the user, since keelson 0.1 did.
+    users_plugin: Option<String>,
     /// A kubeadm file gave no `clusterName`.
     is_unnamed: bool,
 }
@@ -63,6 +65,7 @@ impl Input {
             options: options.clone(),
             findings: Findings::new(options.ignore_unsupported),
             plugin_waived: false,
+            users_plugin: None,
             is_unnamed: false,
         };
         let mut registrations = Vec::new();
@@ -70,6 +73,7 @@ impl Input {
             input.add(document, &mut registrations);
         }
         kubeadm::add_groups(registrations, input.cluster.as_mut(), &mut input.groups, options, &mut input.findings);
+        input.users_plugin = input.cluster.as_ref().filter(|_| options.plugin_is_users).and_then(plugin_of);
         // Without the Cluster, all else that could be said would follow from the document that was not understood.
         if input.cluster.is_none() && input.findings.found.has_errors() {
             return Err(input.findings.found);
@@ -183,6 +187,7 @@ impl Input {
     pub fn over(mut self, stored: Self) -> Self {
         self.cluster = self.cluster.or(stored.cluster);
         self.plugin_waived = stored.options.ignore_unsupported;
+        self.users_plugin = stored.users_plugin;
         let mut groups = stored.groups;
         let mut replaceable: HashMap<String, usize> =
             groups.iter().enumerate().map(|(position, group)| (name_of(group).to_owned(), position)).collect();
@@ -202,7 +207,7 @@ impl Input {
     }
 
     pub fn load(self) -> Result<Loaded, Diagnostics> {
-        let Self { cluster, mut groups, parts, source, options, mut findings, plugin_waived, .. } = self;
+        let Self { cluster, mut groups, parts, source, options, mut findings, plugin_waived, users_plugin, .. } = self;
         let Some(mut cluster) = cluster else {
             let fix = "add one, or kubeadm's ClusterConfiguration; -f may be given several times";
             findings.found.error(&source, "there is no Cluster document", fix);
@@ -230,15 +235,21 @@ impl Input {
         }
         // From here on, a missing network plugin is the only thing that can be unsupported.
         findings.ignore_unsupported |= plugin_waived;
-        let model = build::cluster(&cluster, &groups, &mut findings);
+        let is_unsaid = |plugin: &String| !cluster.is_true(&format!("spec.networking.{plugin}.managed"));
+        let plugin_is_users = users_plugin.filter(is_unsaid).is_some_and(|plugin| plugin_of(&cluster) == Some(plugin));
+        let model = build::cluster(&cluster, &groups, plugin_is_users, &mut findings);
         match (model, if options.lenient { Ok(findings.found) } else { findings.found.into_result() }) {
             (Some(model), Ok(notes)) => {
                 let text = yaml::stream(std::iter::once(&cluster).chain(&groups));
-                Ok(Loaded { cluster: model, notes, text, selected })
+                Ok(Loaded { cluster: model, notes, text, plugin_is_users, selected })
             }
             (_, Ok(found) | Err(found)) => Err(found),
         }
     }
+}
+
+fn plugin_of(cluster: &Node) -> Option<String> {
+    Some(cluster.entries_at("spec.networking").first()?.key.clone())
 }
 
 fn conform_document(document: &mut Node, tables: Tables, provider: Option<&str>, findings: &mut Findings) {

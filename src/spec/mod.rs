@@ -6,11 +6,11 @@
 
 mod addons;
 mod build;
+mod charts;
 mod conform;
 mod document;
 pub mod fields;
 mod findings;
-pub mod formats;
 mod input;
 mod kubeadm;
 mod nodes;
@@ -18,7 +18,6 @@ mod patches;
 mod redacted;
 #[cfg(test)]
 mod reference;
-pub mod schema;
 mod spelling;
 #[cfg(test)]
 mod tests;
@@ -32,12 +31,17 @@ pub use redacted::redacted;
 
 use crate::diagnostics::Diagnostics;
 use crate::model::{Cluster, Group, Node};
+use crate::yaml;
+
+const ADDITIONAL_ISSUERS: &str = "kubeAPIServer.additionalServiceAccountIssuers";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub ignore_unsupported: bool,
     /// Gives the cluster in spite of errors, if one can be built. The errors are then among its notes.
     pub lenient: bool,
+    /// keelson 0.1 stored this spec's plugin, and installed none.
+    pub plugin_is_users: bool,
     pub nodes: Vec<NodeArg>,
     pub patch_dir: Option<PathBuf>,
 }
@@ -49,11 +53,30 @@ pub struct Loaded {
     pub notes: Diagnostics,
     /// The same cluster as `keelson/v1`: only what is honoured, and referring to no other file.
     pub text: String,
+    /// As in `Options`, for when `text` is read again.
+    pub plugin_is_users: bool,
     /// The nodes of `--node`, each with its group's name.
     selected: Vec<(String, Node)>,
 }
 
 impl Loaded {
+    /// Adds to `kubeAPIServer.additionalServiceAccountIssuers`.
+    pub fn accept_issuer(&mut self, issuer: &str) -> Result<(), Diagnostics> {
+        let mut documents = yaml::documents("the spec", &self.text)?;
+        if let Some(cluster) = documents.first_mut() {
+            cluster.push(&format!("spec.{ADDITIONAL_ISSUERS}"), yaml::Node::string(&self.cluster.origin, issuer));
+        }
+        self.text = yaml::stream(&documents);
+        self.cluster.additional_issuers.push(issuer.into());
+        Ok(())
+    }
+
+    /// Whether the spec says which issuers are accepted, if only with an empty list.
+    pub fn lists_issuers(&self) -> Result<bool, Diagnostics> {
+        let path = format!("spec.{ADDITIONAL_ISSUERS}");
+        Ok(yaml::documents("the spec", &self.text)?.iter().any(|document| document.get(&path).is_some()))
+    }
+
     /// The nodes named with `--node`; without any, every host and a sample node of each AWS group.
     pub fn nodes(&self) -> Vec<(&Group, Node)> {
         let cluster = &self.cluster;

@@ -6,9 +6,9 @@ use std::str::FromStr;
 use itertools::Itertools;
 
 use super::document::{bare_group, name_of};
-use super::formats::{self, HOST_ADDRESS, NODE_NAME};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{self, Role};
+use crate::schema::formats::{self, HOST_ADDRESS, NODE_NAME};
 use crate::yaml::Node;
 
 /// `[GROUP:]NAME=IP`.

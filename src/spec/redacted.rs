@@ -5,8 +5,13 @@ use crate::files::sha256_hex;
 use crate::yaml::{self, Node};
 
 /// Each list, and the field of its items that may hold credentials.
-const CONTENTS: [(&str, &str); 3] =
-    [("spec.fileAssets", "content"), ("spec.additionalUserData", "content"), ("spec.addons", "manifest")];
+const CONTENTS: [(&str, &str); 5] = [
+    ("spec.fileAssets", "content"),
+    ("spec.additionalUserData", "content"),
+    ("spec.addons", "manifest"),
+    ("spec.addons", "chart.archive"),
+    ("spec.addons", "values"),
+];
 
 /// What is hidden keeps just enough of its hash to show a change.
 pub fn redacted(text: &str) -> Result<String, Diagnostics> {
@@ -14,11 +19,14 @@ pub fn redacted(text: &str) -> Result<String, Diagnostics> {
     for document in &mut documents {
         for (list, field) in CONTENTS {
             let items = document.get_mut(list).into_iter().flat_map(Node::items_mut);
-            for content in items.filter_map(|item| item.get_mut(field)) {
-                let hash = sha256_hex(content.to_json_as_typed().to_string().as_bytes());
-                *content = Node::string(&content.origin, format!("(hidden; version {hash:.6})"));
-            }
+            items.filter_map(|item| item.get_mut(field)).for_each(hide);
         }
+        document.get_mut("spec.nodeTerminationHandler.webhookURL").into_iter().for_each(hide);
     }
     Ok(yaml::stream(&documents))
+}
+
+fn hide(content: &mut Node) {
+    let hash = sha256_hex(content.to_json_as_typed().to_string().as_bytes());
+    *content = Node::string(&content.origin, format!("(hidden; version {hash:.6})"));
 }

@@ -17,6 +17,15 @@ pub enum Keys {
     Published(Authorities),
 }
 
+impl Keys {
+    pub fn authorities(&self) -> Option<&Authorities> {
+        match self {
+            Self::Unmade => None,
+            Self::Unpublished(authorities) | Self::Published(authorities) => Some(authorities),
+        }
+    }
+}
+
 impl ClusterState {
     pub async fn trust(&self) -> Result<Option<Trust>> {
         self.read(TRUST).await

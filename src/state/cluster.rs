@@ -1,11 +1,14 @@
 //! One cluster's records in the store.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
+use tokio::sync::Mutex;
 
+use super::object::Fetched;
 use super::{Applied, Bundles, Condition, Contents, Ledger, Store, StoredSpec};
 use crate::config::{GroupConfig, Health, Live};
 use crate::files;
@@ -21,6 +24,8 @@ const FOLDERS: [&str; 5] = [keys::AGENTS, keys::CONFIGS, keys::HEALTH, keys::ORD
 pub struct ClusterState {
     name: String,
     store: Store,
+    /// With its version. Add-ons make it large, and Masters read it every few seconds.
+    live: Arc<Mutex<Option<(Live, String)>>>,
 }
 
 impl ClusterState {
@@ -30,7 +35,7 @@ impl ClusterState {
         if !plain || !name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
             bail!("`{name}` is not a cluster's name\n  fix: use the DNS name that `keelson get clusters` lists");
         }
-        Ok(Self { name: name.to_owned(), store: store.folder(name) })
+        Ok(Self { name: name.to_owned(), store: store.folder(name), live: Arc::default() })
     }
 
     /// The clusters in a store, by name.
@@ -116,8 +121,15 @@ impl ClusterState {
         self.write(LEDGER, ledger).await
     }
 
+    /// Fetches it only if it has changed since the last call.
     pub async fn live(&self) -> Result<Option<Live>> {
-        self.read(LIVE).await
+        let mut known = self.live.lock().await;
+        match self.store.get_changed(LIVE, known.as_ref().map(|(_, version)| version.as_str())).await? {
+            Fetched::Unchanged => {}
+            Fetched::Absent => *known = None,
+            Fetched::Object(object) => *known = Some((self.parse(LIVE, &object.bytes)?, object.version)),
+        }
+        Ok(known.as_ref().map(|(live, _)| live.clone()))
     }
 
     pub async fn put_live(&self, live: &Live) -> Result<()> {
@@ -164,8 +176,14 @@ impl ClusterState {
     /// interrupted `delete` can be run again.
     pub async fn forget(&self, cluster_id: &str) -> Result<()> {
         self.forget_what_was_built().await?;
-        self.remove_all(&[&format!("{}{cluster_id}/", keys::BACKUPS), keys::ETCD_MEMBERS, keys::GENERATIONS]).await?;
-        for key in [TRUST, AUTHORITIES, SPEC] {
+        self.remove_all(&[
+            &format!("{}{cluster_id}/", keys::BACKUPS),
+            keys::CHARTS,
+            keys::ETCD_MEMBERS,
+            keys::GENERATIONS,
+        ])
+        .await?;
+        for key in [keys::REGISTRY_CREDENTIALS, TRUST, AUTHORITIES, SPEC] {
             self.store.delete(key).await?;
         }
         Ok(())

@@ -36,6 +36,12 @@ impl Contents {
         self.keys_where(|key| config_hash(key).is_some_and(|hash| is_other(hash, kept)))
     }
 
+    pub fn expansions_except(&self, kept: &BTreeSet<String>) -> Vec<String> {
+        self.keys_where(|key| {
+            key.strip_prefix(keys::CHARTS).and_then(|it| it.strip_suffix(".json")).is_some_and(|it| is_other(it, kept))
+        })
+    }
+
     /// The keys of the orders and statuses that are about none of `instances`.
     pub fn of_other_instances(&self, instances: &HashSet<&str>) -> Vec<String> {
         self.keys_where(|key| {

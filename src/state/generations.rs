@@ -3,13 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use futures::future::try_join_all;
 use jiff::Timestamp;
 
-use super::{ClusterState, Condition, StoredSpec, author};
+use super::{ClusterState, Condition, SpecText, StoredSpec, author};
 use crate::layout::keys::{self, SPEC};
 use crate::record::{Record, is_damaged};
+use crate::yaml;
 
 /// How many generations are kept, the newest included. The applied one is kept too, however old.
 pub const KEPT_GENERATIONS: u64 = 10;
@@ -21,9 +22,21 @@ pub struct History {
 }
 
 impl StoredSpec {
-    fn new(id: String, generation: u64, text: String, ignore_unsupported: bool) -> Self {
+    fn new(
+        id: String,
+        generation: u64,
+        SpecText { text, ignore_unsupported, may_install_plugin }: SpecText,
+    ) -> Result<Self> {
+        // As JSON it may print twice as large, and `replace` must be able to read that.
+        ensure!(
+            text.len() <= yaml::MAX_BYTES / 2,
+            "the spec takes {} MiB with its add-ons, and a store takes {}; nothing was stored\n  \
+             fix: bring large add-ons as charts from a repository, which are stored apart",
+            text.len().div_ceil(1 << 20),
+            yaml::MAX_BYTES >> 21
+        );
         let (time, by) = (Timestamp::from_second(Timestamp::now().as_second()).ok(), Some(author::signature()));
-        Self { id, generation, time, by, ignore_unsupported, text, version: String::new() }
+        Ok(Self { id, generation, time, by, ignore_unsupported, may_install_plugin, text, version: String::new() })
     }
 
     /// While this is the newest.
@@ -34,10 +47,10 @@ impl StoredSpec {
 
 impl ClusterState {
     /// The spec of a new cluster, not yet stored. If a built cluster has lost its spec, it is that one's next.
-    pub async fn draft(&self, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
+    pub async fn draft(&self, text: SpecText) -> Result<StoredSpec> {
         let lost = if self.find_spec().await?.is_none() { self.lost_identity().await? } else { None };
         let (id, last) = lost.unwrap_or_else(|| (uuid::Uuid::new_v4().simple().to_string(), 0));
-        Ok(StoredSpec::new(id, last.saturating_add(1), text, ignore_unsupported))
+        StoredSpec::new(id, last.saturating_add(1), text)
     }
 
     pub async fn create(&self, spec: StoredSpec) -> Result<StoredSpec> {
@@ -52,7 +65,7 @@ impl ClusterState {
     }
 
     /// Stores the next generation, unless somebody has changed the spec since `read` was read.
-    pub async fn replace(&self, read: &StoredSpec, text: String, ignore_unsupported: bool) -> Result<StoredSpec> {
+    pub async fn replace(&self, read: &StoredSpec, text: SpecText) -> Result<StoredSpec> {
         let stale = || {
             anyhow!(
                 "the spec of {} has changed since generation {} was read; nothing was stored\n  \
@@ -65,8 +78,8 @@ impl ClusterState {
         if self.find_spec().await?.is_none_or(|newest| newest.version != read.version) {
             return Err(stale());
         }
+        let spec = StoredSpec::new(read.id.clone(), read.generation + 1, text)?;
         self.keep_generation(read).await?;
-        let spec = StoredSpec::new(read.id.clone(), read.generation + 1, text, ignore_unsupported);
         let written = self.store().put(SPEC, spec.to_bytes(), Condition::Version(read.version.clone())).await?;
         let version = written.ok_or_else(stale)?;
         if let Err(error) = self.drop_old_generations(&spec).await {

@@ -10,6 +10,19 @@ pub struct Object {
     pub written: Timestamp,
 }
 
+pub enum Fetched {
+    Absent,
+    /// It has the version that the caller knows.
+    Unchanged,
+    Object(Object),
+}
+
+impl Fetched {
+    pub fn into_object(self) -> Option<Object> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+}
+
 /// An object as a listing shows it. Two entries are equal only if the content is.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Entry {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::plan::{Built, OwnTags, Retention, Versions};
+use crate::plan::{Built, OwnTags, Retention, Services, Versions};
 use crate::record::Record;
 
 /// One generation of the spec.
@@ -22,11 +22,22 @@ pub struct StoredSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
     pub ignore_unsupported: bool,
+    /// Whether keelson may install the spec's pod network without being told to. keelson 0.1 installed none.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_install_plugin: bool,
     /// Self-contained `keelson/v1` documents.
     pub text: String,
     /// The store's version of this record when it was read.
     #[serde(skip)]
     pub(super) version: String,
+}
+
+/// A spec to store, with how it is to be read.
+#[derive(Default)]
+pub struct SpecText {
+    pub text: String,
+    pub ignore_unsupported: bool,
+    pub may_install_plugin: bool,
 }
 
 impl Record for StoredSpec {
@@ -82,6 +93,11 @@ pub struct Ledger {
     /// By key, the agents and configurations in use, as they were listed when they matched their hashes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub verified: BTreeMap<String, Fingerprint>,
+    #[serde(default, skip_serializing_if = "Services::is_empty")]
+    pub services: Services,
+    /// By hash, the last generation that used each expansion of a chart.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub expansions: BTreeMap<String, u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,11 +6,12 @@ use anyhow::{Context, Result, bail};
 use aws_config::{Region, SdkConfig};
 use aws_sdk_s3::error::SdkError;
 use aws_sdk_s3::operation::list_objects_v2::ListObjectsV2Output;
+use aws_sdk_s3::types::ObjectCannedAcl;
 use aws_sdk_s3::{Client, config};
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::object::{Condition, Entry, Object};
+use super::object::{Condition, Entry, Fetched, Object};
 use crate::sdk::error::{AwsError, Call};
 use crate::sdk::{self, LogCalls};
 use crate::wait::{Seen, Wait};
@@ -22,6 +23,8 @@ const SLOWEST_BYTES_PER_SECOND: u64 = 100_000;
 pub struct Bucket {
     client: Client,
     name: String,
+    /// If S3 has named it.
+    pub region: Option<String>,
 }
 
 impl Bucket {
@@ -41,18 +44,47 @@ impl Bucket {
             Err(SdkError::ServiceError(error)) => error.raw().headers().get("x-amz-bucket-region").map(str::to_owned),
             answer => answer.call(format_args!("reach the store s3://{name}"))?.bucket_region,
         };
-        Ok(Self { client: client(config, region.as_deref().unwrap_or(guess)), name: name.to_owned() })
+        Ok(Self { client: client(config, region.as_deref().unwrap_or(guess)), name: name.to_owned(), region })
     }
 
-    pub async fn get(&self, key: &str) -> Result<Option<Object>> {
+    pub async fn get(&self, key: &str, known: Option<&str>) -> Result<Fetched> {
         let action = format!("read s3://{}/{key}", self.name);
-        let found = match self.client.get_object().bucket(&self.name).key(key).send().await {
-            Err(SdkError::ServiceError(error)) if error.err().is_no_such_key() => return Ok(None),
+        let found = match self
+            .client
+            .get_object()
+            .bucket(&self.name)
+            .key(key)
+            .set_if_none_match(known.map(Into::into))
+            .send()
+            .await
+        {
+            Err(SdkError::ServiceError(error)) if error.err().is_no_such_key() => return Ok(Fetched::Absent),
+            Err(SdkError::ServiceError(error)) if error.raw().status().as_u16() == 304 => {
+                return Ok(Fetched::Unchanged);
+            }
             answer => answer.call(&action)?,
         };
         let bytes = found.body.collect().await.with_context(|| format!("cannot {action}"))?.to_vec();
         let written = Timestamp::from_second(found.last_modified.map_or(0, |time| time.secs()))?;
-        Ok(Some(Object { bytes, version: found.e_tag.unwrap_or_default(), written }))
+        Ok(Fetched::Object(Object { bytes, version: found.e_tag.unwrap_or_default(), written }))
+    }
+
+    /// A new bucket takes no ACLs, and leaves it to its policy who may read.
+    pub async fn publish(&self, key: &str, document: Bytes) -> Result<bool> {
+        let put = async |acl| {
+            let request = self.client.put_object().bucket(&self.name).key(key).content_type("application/json");
+            request
+                .set_acl(acl)
+                .body(document.clone().into())
+                .send()
+                .await
+                .call(format_args!("write s3://{}/{key}", self.name))
+        };
+        let is_refused = |error: &AwsError| ["AccessControlListNotSupported", "AccessDenied"].contains(&&*error.code);
+        match put(Some(ObjectCannedAcl::PublicRead)).await {
+            Err(error) if AwsError::of(&error).is_some_and(is_refused) => put(None).await.map(|_| false),
+            written => written.map(|_| true),
+        }
     }
 
     pub async fn put(&self, key: &str, bytes: Bytes, condition: &Condition) -> Result<Option<String>> {
@@ -74,7 +106,7 @@ impl Bucket {
                 Some((Some(409), _)) => Ok(Seen::Pending("another write to it is under way".into())),
                 // If the reply to a write was lost, its repeat fails the condition that the write itself changed.
                 Some((Some(412), _) | (_, "NoSuchKey")) => {
-                    let ours = self.get(key).await?.filter(|object| object.bytes == bytes);
+                    let ours = self.get(key, None).await?.into_object().filter(|object| object.bytes == bytes);
                     Ok(Seen::Ready(ours.map(|object| object.version)))
                 }
                 _ => Err(error),

@@ -1,10 +1,10 @@
 //! Objects by key, with atomic and conditional writes.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bytes::Bytes;
 
 use super::directory::Directory;
-use super::object::{Condition, Entry, Object};
+use super::object::{Condition, Entry, Fetched, Object};
 use super::s3::Bucket;
 use crate::location::Location;
 
@@ -44,9 +44,30 @@ impl Store {
     }
 
     pub async fn get(&self, key: &str) -> Result<Option<Object>> {
+        Ok(self.get_changed(key, None).await?.into_object())
+    }
+
+    pub(super) async fn get_changed(&self, key: &str, known: Option<&str>) -> Result<Fetched> {
         match &self.backend {
-            Backend::Directory(directory) => directory.get(&self.path(key)),
-            Backend::Bucket(bucket) => Box::pin(bucket.get(&self.path(key))).await,
+            Backend::Directory(directory) => {
+                Ok(directory.get(&self.path(key))?.map_or(Fetched::Absent, Fetched::Object))
+            }
+            Backend::Bucket(bucket) => Box::pin(bucket.get(&self.path(key), known)).await,
+        }
+    }
+
+    /// Writes a JSON document for everyone to read. Says whether its own ACL lets them.
+    pub async fn publish(&self, key: &str, document: Vec<u8>) -> Result<bool> {
+        match &self.backend {
+            Backend::Directory(_) => bail!("nobody else can read {}", self.location),
+            Backend::Bucket(bucket) => Box::pin(bucket.publish(&self.path(key), document.into())).await,
+        }
+    }
+
+    pub fn region(&self) -> Option<&str> {
+        match &self.backend {
+            Backend::Directory(_) => None,
+            Backend::Bucket(bucket) => bucket.region.as_deref(),
         }
     }
 

@@ -92,7 +92,7 @@ pub struct Workload {
     pub kind: String,
     pub namespace: String,
     pub name: String,
-    /// Those that the add-on gives its containers.
+    /// Those that the add-on gives its containers. Its operator chooses those of a workload that it makes.
     pub images: Vec<String>,
     pub found: Option<Value>,
 }
@@ -129,7 +129,7 @@ impl Workload {
     pub fn pending_rollout(&self) -> Option<String> {
         let Self { kind, namespace, name, images, found } = self;
         let found = found.as_ref().filter(|_| kind == "DaemonSet")?;
-        let is_applied = images_of(found) == *images
+        let is_applied = (images.is_empty() || images_of(found) == *images)
             && self.count("/status/observedGeneration") >= self.count("/metadata/generation");
         let (available, wanted) = self.availability();
         let done = if is_applied { self.count("/status/updatedNumberScheduled").min(available) } else { 0 };

@@ -7,8 +7,8 @@ use encoding_rs::UTF_8;
 
 use crate::diagnostics::{Diagnostics, Origin};
 
-const MAX_MIB: usize = 16;
-const MAX_BYTES: usize = MAX_MIB << 20;
+const MAX_MIB: usize = 64;
+pub const MAX_BYTES: usize = MAX_MIB << 20;
 
 /// A file's text and the name by which messages call it. `-` is standard input.
 pub fn read_file(path: &Path) -> Result<(String, String), Diagnostics> {

@@ -11,10 +11,11 @@ mod rendered;
 mod scalar;
 #[cfg(test)]
 mod tests;
+mod typed;
 mod write;
 
-pub use encoding::{decode, read_file};
+pub use encoding::{MAX_BYTES, decode, read_file};
 pub use node::{Entry, Node, Value};
-pub use read::{documents, embedded, mean_the_same};
+pub use read::{documents, embedded, generated, mean_the_same};
 pub use rendered::read_rendered;
 pub use write::{stream, to_node, to_string};

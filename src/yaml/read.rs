@@ -16,7 +16,19 @@ const ALIAS_FIX: &str = "define the anchor before its alias, or put quotes aroun
 
 /// Every document that is not empty, with aliases and merge keys resolved. JSON is YAML too.
 pub fn documents(name: &str, text: &str) -> Result<Vec<Node>, Diagnostics> {
-    read(name.into(), 0, text)
+    read(name.into(), 0, text, Repeats::Refused)
+}
+
+/// As `documents`, for what a template wrote. Charts repeat keys, and helm takes the last.
+pub fn generated(name: &str, text: &str) -> Result<Vec<Node>, Diagnostics> {
+    read(name.into(), 0, text, Repeats::LastWins)
+}
+
+/// What becomes of a key that a mapping has twice.
+#[derive(Clone, Copy, PartialEq)]
+enum Repeats {
+    Refused,
+    LastWins,
 }
 
 /// Whether two streams differ at most in the order of their keys, which JSON does not keep.
@@ -29,14 +41,14 @@ pub fn mean_the_same(one: &str, other: &str) -> bool {
 pub fn embedded(node: &Node) -> Result<Vec<Node>, Diagnostics> {
     let text = node.text().unwrap_or_default();
     let lines_before = if text.contains('\n') { node.origin.line } else { node.origin.line.saturating_sub(1) };
-    read(node.origin.file.clone(), lines_before, text)
+    read(node.origin.file.clone(), lines_before, text, Repeats::Refused)
 }
 
-fn read(file: Arc<str>, mut lines_before: usize, text: &str) -> Result<Vec<Node>, Diagnostics> {
+fn read(file: Arc<str>, mut lines_before: usize, text: &str, repeats: Repeats) -> Result<Vec<Node>, Diagnostics> {
     let text = normalise(text);
     let (mut documents, mut found) = (Vec::new(), Diagnostics::new());
     for part in json::objects(&text).unwrap_or_else(|| vec![&text]) {
-        let mut reader = Reader::new(file.clone(), lines_before, part);
+        let mut reader = Reader::new(file.clone(), lines_before, part, repeats);
         let outcome = reader.stream();
         found.extend(reader.found);
         match outcome {
@@ -65,12 +77,13 @@ struct Reader<'a> {
     /// The parser forgets these at each `---`, but a group may use an anchor of its Cluster.
     anchor_ids: HashMap<Cow<'a, str>, usize>,
     copied: usize,
+    repeats: Repeats,
     /// Errors that do not stop the reading.
     found: Diagnostics,
 }
 
 impl<'a> Reader<'a> {
-    fn new(file: Arc<str>, lines_before: usize, text: &'a str) -> Self {
+    fn new(file: Arc<str>, lines_before: usize, text: &'a str, repeats: Repeats) -> Self {
         let options =
             granit_parser::options! { emit_comments: false, emit_anchor_events: true, emit_unresolved_aliases: true };
         Self {
@@ -81,6 +94,7 @@ impl<'a> Reader<'a> {
             anchors: HashMap::new(),
             anchor_ids: HashMap::new(),
             copied: 0,
+            repeats,
             found: Diagnostics::new(),
         }
     }
@@ -214,7 +228,7 @@ impl<'a> Reader<'a> {
     }
 
     fn mapping(&mut self, depth: usize) -> Result<Value, Diagnostics> {
-        let mut entries = Vec::new();
+        let mut entries: Vec<Entry> = Vec::new();
         let mut lines = HashMap::new();
         let mut merged = Vec::new();
         loop {
@@ -228,6 +242,10 @@ impl<'a> Reader<'a> {
                 Value::Plain(text) if text == "<<" => merged.extend(self.merge_sources(node)),
                 Value::Plain(text) | Value::Text(text) => match lines.insert(text.clone(), key.origin.line) {
                     None => entries.push(Entry::new(text, node)),
+                    Some(_) if self.repeats == Repeats::LastWins => {
+                        entries.retain(|earlier| earlier.key != text);
+                        entries.push(Entry::new(text, node));
+                    }
                     Some(first) => self.found.error(
                         &key.origin,
                         format!("duplicate key `{text}`: it is also on line {first}"),

@@ -41,7 +41,7 @@ rules:
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [cloud-controller-manager]
+    resourceNames: [{{ lease | json_encode() }}]
     verbs: [get, update]
   - apiGroups: [""]
     resources: [configmaps]
@@ -67,6 +67,10 @@ spec:
   template:
     metadata:
       labels: {k8s-app: aws-cloud-controller-manager}
+{%- if config %}
+      # The file is made from this, so a change of it restarts the pod.
+      annotations: {keelson.io/cloud-config: {{ config | json_encode() }} }
+{%- endif %}
     spec:
       serviceAccountName: cloud-controller-manager
       priorityClassName: system-cluster-critical
@@ -86,12 +90,26 @@ spec:
             - --bind-address=127.0.0.1
             # It can keep one route table only, so the Masters' agents write the pod routes.
             - --configure-cloud-routes=false
+{%- if config %}
+            - --cloud-config=/etc/cloud/cloud.conf
+{%- endif %}
+{%- for flag in flags %}
+            - {{ flag | json_encode() }}
+{%- endfor %}
           env: {{ aws_env | json_encode() }}
           livenessProbe:
             httpGet: {scheme: HTTPS, host: 127.0.0.1, port: 10258, path: /healthz}
             initialDelaySeconds: 30
             timeoutSeconds: 15
             failureThreshold: 8
-          resources:
-            requests: {cpu: 100m, memory: 64Mi}
+          resources: {{ resources | json_encode() }}
           securityContext: {{ unprivileged | json_encode() }}
+{%- if config %}
+          volumeMounts:
+            - {name: config, mountPath: /etc/cloud, readOnly: true}
+      volumes:
+        - name: config
+          downwardAPI:
+            items:
+              - {path: cloud.conf, fieldRef: {fieldPath: "metadata.annotations['keelson.io/cloud-config']"} }
+{%- endif %}

@@ -2,6 +2,7 @@ apiVersion: storage.k8s.io/v1
 kind: CSIDriver
 metadata: {name: ebs.csi.aws.com}
 spec: {attachRequired: true, podInfoOnMount: false, fsGroupPolicy: File}
+{%- if storage_class %}
 ---
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
@@ -12,6 +13,7 @@ provisioner: ebs.csi.aws.com
 parameters: {type: gp3, encrypted: "true"}
 volumeBindingMode: WaitForFirstConsumer
 allowVolumeExpansion: true
+{%- endif %}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -39,6 +41,14 @@ rules:
   - apiGroups: [snapshot.storage.k8s.io]
     resources: [volumesnapshots, volumesnapshotcontents]
     verbs: [get, list]
+{%- if snapshots %}
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotclasses, volumesnapshots]
+    verbs: [get, list, watch]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotcontents, volumesnapshotcontents/status]
+    verbs: [watch, update, patch]
+{%- endif %}
   - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [list, watch, create, update, patch]
@@ -82,6 +92,9 @@ spec:
   template:
     metadata:
       labels: {k8s-app: ebs-csi-controller}
+{%- if annotations %}
+      annotations: {{ annotations | json_encode() }}
+{%- endif %}
     spec:
       serviceAccountName: ebs-csi-controller
       priorityClassName: system-cluster-critical
@@ -110,7 +123,7 @@ spec:
           securityContext: {{ unprivileged | json_encode() }}
           volumeMounts:
             - {name: socket, mountPath: /csi}
-{%- for sidecar in ["provisioner", "attacher", "resizer"] %}
+{%- for sidecar in sidecars %}
         - name: csi-{{ sidecar }}
           image: {{ images[sidecar] | json_encode() }}
           args:
@@ -122,10 +135,15 @@ spec:
             - --extra-create-metadata
 {%- elif sidecar == "attacher" %}
             - --timeout=6m
+{%- elif sidecar == "snapshotter" %}
+            - --extra-create-metadata
 {%- else %}
             - --timeout=60s
             - --handle-volume-inuse-error=false
 {%- endif %}
+{%- for flag in sidecar_flags %}
+            - {{ flag | json_encode() }}
+{%- endfor %}
           env: {{ aws_env | json_encode() }}
           resources:
             requests: {cpu: 10m, memory: 40Mi}
@@ -174,6 +192,9 @@ spec:
   template:
     metadata:
       labels: {k8s-app: ebs-csi-node}
+{%- if annotations %}
+      annotations: {{ annotations | json_encode() }}
+{%- endif %}
     spec:
       serviceAccountName: ebs-csi-node
       priorityClassName: system-node-critical
@@ -190,6 +211,9 @@ spec:
             - node
             - --endpoint=unix:///csi/csi.sock
             - --csi-mount-point-prefix=/var/lib/kubelet/plugins/kubernetes.io/csi/ebs.csi.aws.com/
+{%- if attach_limit %}
+            - --volume-attach-limit={{ attach_limit }}
+{%- endif %}
           env:
             - name: CSI_NODE_NAME
               valueFrom:

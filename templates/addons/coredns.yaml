@@ -24,6 +24,9 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: coredns, namespace: kube-system}
 data:
+{%- if corefile %}
+  Corefile: {{ corefile | json_encode() }}
+{%- else %}
   # `lameduck` keeps a stopping pod answering until every kube-proxy has dropped it.
   Corefile: |
     .:1053 {
@@ -38,7 +41,7 @@ data:
             ttl 30
             fallthrough in-addr.arpa ip6.arpa
         }
-        forward . /etc/resolv.conf {
+        forward . {{ upstreams }} {
             max_concurrent 1000
         }
         cache 30
@@ -46,6 +49,14 @@ data:
         loadbalance
         reload
     }
+{%- for stub in stubs %}
+    {{ stub.domain }}:1053 {
+        errors
+        cache 30
+        forward . {{ stub.servers | join(sep=" ") }}
+    }
+{%- endfor %}
+{%- endif %}
 ---
 apiVersion: v1
 kind: Service
@@ -77,7 +88,7 @@ metadata:
   namespace: kube-system
   labels: {k8s-app: kube-dns}
 spec:
-  replicas: 2
+  replicas: {{ replicas }}
   selector:
     matchLabels: {k8s-app: kube-dns}
   strategy:
@@ -86,6 +97,9 @@ spec:
   template:
     metadata:
       labels: {k8s-app: kube-dns}
+{%- if annotations %}
+      annotations: {{ annotations | json_encode() }}
+{%- endif %}
     spec:
       serviceAccountName: coredns
       priorityClassName: system-cluster-critical
@@ -106,6 +120,9 @@ spec:
           matchLabelKeys: [pod-template-hash]
           labelSelector:
             matchLabels: {k8s-app: kube-dns}
+{%- if affinity %}
+      affinity: {{ affinity | json_encode() }}
+{%- else %}
       affinity:
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
@@ -114,7 +131,11 @@ spec:
                 topologyKey: topology.kubernetes.io/zone
                 labelSelector:
                   matchLabels: {k8s-app: kube-dns}
+{%- endif %}
       securityContext:
+{%- if corefile %}
+        sysctls: [{name: net.ipv4.ip_unprivileged_port_start, value: "53"}]
+{%- endif %}
         runAsNonRoot: true
         runAsUser: 65532
         runAsGroup: 65532
@@ -124,8 +145,8 @@ spec:
           image: {{ image | json_encode() }}
           args: [-conf, /etc/coredns/Corefile]
           ports:
-            - {name: dns, protocol: UDP, containerPort: 1053}
-            - {name: dns-tcp, protocol: TCP, containerPort: 1053}
+            - {name: dns, protocol: UDP, containerPort: {{ port }} }
+            - {name: dns-tcp, protocol: TCP, containerPort: {{ port }} }
             - {name: metrics, protocol: TCP, containerPort: 9153}
           readinessProbe:
             httpGet: {path: /ready, port: 8181}
@@ -136,9 +157,7 @@ spec:
             initialDelaySeconds: 60
             timeoutSeconds: 5
             failureThreshold: 5
-          resources:
-            requests: {cpu: 100m, memory: 70Mi}
-            limits: {memory: 256Mi}
+          resources: {{ resources | json_encode() }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

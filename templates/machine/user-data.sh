@@ -9,6 +9,9 @@ agent_key={{ agent_key }}
 agent_hash={{ agent_hash }}
 config_key={{ config_key }}
 config_hash={{ config_hash }}
+{%- for variable in proxy %}
+export {{ variable }}
+{%- endfor %}
 
 if [ -z "$bucket" ]; then
   echo "keelson: a machine cannot boot from a file:// state store; keep the cluster in an s3:// store" >&2
@@ -104,6 +107,9 @@ fetch "$agent_key" "$agent_hash" 755 {{ agent }}
 {
   echo "AWS_REGION=$region"
   env | grep -E '^AWS_(ENDPOINT_URL|EC2_METADATA_SERVICE_ENDPOINT)=' || true
+{%- for variable in proxy %}
+  echo {{ variable }}
+{%- endfor %}
 } >{{ environment }}
 
 # As a unit, the bootstrap starts over after a failure or a reboot until it has finished once.

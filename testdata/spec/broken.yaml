@@ -11,7 +11,7 @@ spec:
   podCIDR: 172.20.128.0/17
   kubernetesApiAccess: [203.0.113.7]
   sshAccess: 203.0.113.0/24
-  certManager: {enabled: true}
+  karpenter: {enabled: true}
   kubeAPIServer:
     bindAdress: $NODE_IP_ADDRESS
   kubeScheduler:

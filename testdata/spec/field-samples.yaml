@@ -32,13 +32,25 @@ texts: [
   v, w, Node, Master, 10s, 20s, "1", "2", /srv/one, /srv/two, 192.0.2.1, 192.0.2.2, 10.1.0.0/16, 10.2.0.0/16,
   20000-20100, 1.33.1, 1.33.2, "https://one.test", "https://two.test", "a=b:NoSchedule",
   "arn:aws:iam::123456789012:one", vpc-1, subnet-1, sg-1, nat-1, nat-2, us-east-1b, ssh-ed25519 AAAAone,
-  ssh-ed25519 AAAAtwo,
+  ssh-ed25519 AAAAtwo, first-found, eipalloc-1, "a = 1",
 ]
 
 # Values in place of those that the type gives. The longest row that names a field counts.
 values:
   additionalPolicies: ['{Effect: Allow, Action: a, Resource: b}']
   addons.manifest: ['{apiVersion: v1, kind: Namespace, metadata: {name: a}}', '{apiVersion: v1, kind: Namespace, metadata: {name: b}}']
+  chart.path: [testdata/charts/greeter, testdata/charts/empty]
+  chart.archive: # Nothing but a Chart.yaml, in two versions.
+    - H4sIAAAAAAACA0vUd85ILCrRq0zMzWGgETAAAjMTEzANBOi0gYGRMYINEjcEQlMGBQMGOoDS4pLEIqD1DCMT5CXmplopJHKVpRYVZ+bnWSkYcjGMglEwCkbBKBj+AABwfiB0AAgAAA==
+    - H4sIAAAAAAACA0vUd85ILCrRq0zMzWGgETAAAjMTEzANBOi0gYGRMYINEjcEQlMGBQMGOoDS4pLEIqD1DCMT5CXmplopJHKVpRYVZ+bnWSkYcTGMglEwCkbBKBj+AABvd5cpAAgAAA==
+  addons.values: [{a: b}]
+  configAdditions: [{oom_score: 7}]
+  kubeDNS.tolerations: [{operator: Exists}]
+  kubeDNS.affinity: [{nodeAffinity: {}}]
+  kubeDNS.serverIP: [100.64.0.53]
+  loadBalancer.subnets.name: [a, spare]
+  privateIPv4Address: [172.20.0.9]
+  inlinePolicy: ['{Effect: Allow, Action: a, Resource: b}']
   content: [b25l, dHdv]
   backups.backupStore: ["s3://elsewhere/backups"]
   none.Cluster.spec.etcdClusters.backups.backupStore: ["file:///srv/backups"]
@@ -78,6 +90,34 @@ values:
 preconditions:
   cpuCredits: {machineType: t3.large}
   fileAssets: {name: asset}
+  addons.name: &chart {chart: {repository: "https://charts.test", name: chart, version: 1.0.0}}
+  addons.namespace: *chart
+  addons.values: {/Cluster/spec/addons/0/chart: {repository: "https://charts.test", name: chart, version: 1.0.0}}
+  chart.repository: &published {repository: "https://charts.test", name: chart, version: 1.0.0}
+  chart.name: *published
+  chart.version: *published
+  calico.vxlanMode: {encapsulationMode: vxlan}
+  calico.prometheusMetricsPort: {prometheusMetricsEnabled: true}
+  calico.typhaPrometheusMetricsPort: {typhaPrometheusMetricsEnabled: true}
+  cilium.clusterID: {clusterName: mesh}
+  nodeLocalDNS: &on {enabled: true}
+  certManager: *on
+  metricsServer: *on
+  clusterAutoscaler: {/Cluster/spec/clusterAutoscaler: {enabled: true, expander: priority}}
+  autoscale: {/Cluster/spec/clusterAutoscaler: *on}
+  autoscalePriority: {/Cluster/spec/clusterAutoscaler: {enabled: true, expander: priority}}
+  awsLoadBalancerController: {enabled: true, /Cluster/spec/certManager: *on}
+  snapshotController: *on
+  nodeProblemDetector: *on
+  podIdentityWebhook: {enabled: true, /Cluster/spec/certManager: *on}
+  additionalAudiences: {enableAWSOIDCProvider: true}
+  useServiceAccountExternalPermissions: &trusted
+    /Cluster/spec/serviceAccountIssuerDiscovery: {discoveryStore: "s3://keys", enableAWSOIDCProvider: true}
+  serviceAccountExternalPermissions: *trusted
+  loadBalancer.subnets.allocationId: {/Cluster/spec/api/loadBalancer/type: Public}
+  privateIPv4Address: {/Cluster/spec/api/loadBalancer/type: Internal}
+  bastionPublicName: {/Cluster/spec/dnsZone: example.test}
+  bastion.loadBalancer.type: {/Cluster/spec/dnsZone: example.test, /Cluster/spec/topology/bastion/bastionPublicName: ssh.example.test}
   includeMasters: {/Api: {kind: InstanceGroup, metadata: {name: api}, spec: {role: APIServer}}}
   topology.bastion: {/Bastion: {kind: InstanceGroup, metadata: {name: bastion}, spec: {role: Bastion}}}
   topology.dns: {/Cluster/spec/dnsZone: example.test}

@@ -3,6 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod built_in;
+mod hosts;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 use support::{Keelson, case_text, edited};

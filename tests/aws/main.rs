@@ -4,6 +4,9 @@
 mod support;
 
 mod backups;
+mod built_in;
+mod charts;
+mod company_networks;
 mod damage;
 mod drift;
 mod machines;
@@ -12,9 +15,11 @@ mod operator;
 mod preview;
 mod pruning;
 mod rollback;
+mod service_accounts;
 mod sharing;
 mod tags;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 use support::{Keelson, Moto, Output, edited};
 
@@ -105,4 +110,28 @@ fn launch_data(moto: &Moto, group: &str) -> Value {
     let request = json!({"LaunchTemplateId": id, "Versions": ["$Default"]});
     moto.call("ec2", "describe_launch_template_versions", request)["LaunchTemplateVersions"][0]["LaunchTemplateData"]
         .take()
+}
+
+/// The inline policies of the role whose name starts like this.
+fn policy_of(moto: &Moto, start: &str) -> String {
+    let role = moto.list("iam", "list_roles", &format!("Roles[?starts_with(RoleName, '{start}')].RoleName")).remove(0);
+    let names = moto.call("iam", "list_role_policies", json!({"RoleName": role}));
+    let read = |name| moto.call("iam", "get_role_policy", json!({"RoleName": role, "PolicyName": name})).to_string();
+    names["PolicyNames"].as_array().unwrap().iter().map(read).collect()
+}
+
+/// What Masters are given to apply.
+#[track_caller]
+fn addon_objects(moto: &Moto, addon: &str) -> Vec<Value> {
+    let live: Value = serde_json::from_str(&moto.object("state", "prod.example.test/live.json").unwrap()).unwrap();
+    let mut files = live["addons"].as_array().unwrap().iter();
+    let file = files.find(|file| text(&file["path"]).ends_with(&format!("-{addon}.yaml"))).expect(addon);
+    let documents = serde_yaml::Deserializer::from_str(file["content"]["text"].as_str().unwrap());
+    documents.map(|document| Value::deserialize(document).unwrap()).collect()
+}
+
+#[track_caller]
+fn one<'a>(objects: &'a [Value], kind: &str, name: &str) -> &'a Value {
+    let found = objects.iter().find(|object| object["kind"] == kind && object["metadata"]["name"] == name);
+    found.unwrap_or_else(|| panic!("no {kind} {name}"))
 }

@@ -2,12 +2,14 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::built_in::with_built_in;
+use crate::service_accounts::DISCOVERY;
 use crate::support::{Keelson, Moto, case_text, edited, project};
 use crate::{Cluster, SMALL, SSH_KEY, text, with, with_max_pods};
 
 fn documented_policy() -> Value {
     let text = std::fs::read_to_string(project("docs/operator-policy.json")).unwrap();
-    serde_json::from_str(&text.replace("STATE-BUCKET", "state")).unwrap()
+    serde_json::from_str(&text.replace("STATE-BUCKET", "state").replace("DISCOVERY-BUCKET", "discovery")).unwrap()
 }
 
 /// A keelson whose user may do nothing yet.
@@ -49,6 +51,22 @@ fn the_documented_policy_is_enough_for_a_clusters_whole_life() {
 }
 
 #[test]
+fn the_documented_policy_is_enough_for_what_add_ons_need() {
+    let moto = Moto::start();
+    moto.call("s3", "create_bucket", json!({"Bucket": "discovery"}));
+    let keelson = operator(&moto);
+    grant(&moto, &documented_policy().to_string());
+    let fields =
+        format!("{DISCOVERY}\niam: {{useServiceAccountExternalPermissions: true}}\nnodeTerminationHandler: {{}}");
+    let spec = with_built_in(&fields, &["node-termination-handler"]);
+    let cluster = Cluster::create(&keelson, "prod.example.test", &spec);
+    cluster.apply();
+    cluster.replace(&with(&spec, "cloudLabels: {team: red}")).apply();
+    cluster.0.sh("delete cluster --yes").succeeds();
+    assert!(moto.list("iam", "list_roles", "Roles").is_empty());
+}
+
+#[test]
 fn an_update_that_may_not_prune_succeeds_and_the_next_one_prunes() {
     let moto = Moto::start();
     let (keelson, policy) = (operator(&moto), documented_policy().to_string());
@@ -66,7 +84,7 @@ fn an_update_that_may_not_prune_succeeds_and_the_next_one_prunes() {
 #[test]
 fn the_documented_policy_names_every_call_in_the_source_and_no_other() {
     let simple = |action: &str| action.to_lowercase().replace('_', "");
-    let call = regex::Regex::new(r"\b(ec2|autoscaling|elb|iam|route53|ssm)\s*\.\s*(\w+)\(\)").unwrap();
+    let call = regex::Regex::new(r"\b(ec2|autoscaling|elb|events|iam|route53|sqs|ssm)\s*\.\s*(\w+)\(\)").unwrap();
     let mut calls = BTreeSet::new();
     for file in walkdir::WalkDir::new(project("src/aws")).into_iter().flatten().filter(|entry| entry.path().is_file()) {
         for found in call.captures_iter(&std::fs::read_to_string(file.path()).unwrap()) {

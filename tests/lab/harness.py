@@ -84,6 +84,8 @@ class Lab:
     def _make_network(self) -> None:
         commands = f"""link set lo up
             address add {places.SERVICES} dev lo
+            address add {places.METADATA} dev lo
+            address add {places.PROXY} dev lo
             address add {places.OPERATOR} dev lo
             route add blackhole default
             link add {RACK} address 02:00:00:00:00:01 type bridge

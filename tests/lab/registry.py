@@ -1,5 +1,6 @@
 """The part of the OCI distribution API that containerd needs to pull the lab's images."""
 
+import base64
 import hashlib
 import json
 import re
@@ -10,6 +11,9 @@ from lab import cache, images, web
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 # Dozens of Go programs share two cores here, so they trade memory and threads for processor time.
 ENVIRONMENT = ["PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "GOGC=300", "GOMAXPROCS=1"]
+PRIVATE, ECR = "private.example.test", "123456789012.dkr.ecr.us-east-1.amazonaws.com"
+# The registries that it mirrors only for those who log in. ECR's password is the one that moto gives out.
+LOGINS = {PRIVATE: ("lab", "correct-horse"), ECR: ("AWS", "123456789012-auth-token")}
 
 
 class Registry:
@@ -20,6 +24,9 @@ class Registry:
         match = re.fullmatch(r"/v2/(.+)/(manifests|blobs)/([^/?]+)(\?.*)?", request.path)
         if not match:
             return web.NOT_FOUND
+        login = LOGINS.get(request.path.partition("?ns=")[2])
+        if login and request.headers["Authorization"] != f"Basic {base64.b64encode(':'.join(login).encode()).decode()}":
+            return web.Reply(b"", 401, {"WWW-Authenticate": 'Basic realm="lab"'})
         repository, kind, reference = match[1], match[2], match[3]
         if not reference.startswith("sha256:") and (image := images.find(repository, reference)):
             reference = self._publish(image)

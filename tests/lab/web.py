@@ -27,7 +27,7 @@ def note(log: Path, line: str) -> None:
         print(time.strftime("%H:%M:%S"), line, file=file)
 
 
-def serve(port: int, log: Path, answer: Callable[[Request], Reply]) -> None:
+def serve(port: int, log: Path, answer: Callable[[Request], Reply], address: str = places.SERVICES) -> None:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             reply = answer(self)
@@ -37,7 +37,7 @@ def serve(port: int, log: Path, answer: Callable[[Request], Reply]) -> None:
 
         do_HEAD = do_PUT = do_GET
 
-    in_background(log.stem, ThreadingHTTPServer((places.SERVICES, port), Handler).serve_forever)
+    in_background(log.stem, ThreadingHTTPServer((address, port), Handler).serve_forever)
 
 
 def _send(request: Request, reply: Reply) -> None:

@@ -9,14 +9,14 @@ use imports::{Import, Target};
 /// From the bottom. A module may import from its own row and from those below.
 const ROWS: [&str; 7] = [
     "diagnostics diff files interrupt layout location objects placeholder quantity record templates ui wait words yaml",
-    "model spec",
+    "catalog model schema spec",
     "backup config pki render",
     "fleet plan restore roll validate",
-    "aws etcd kube sdk state",
+    "aws etcd helm kube sdk state",
     "node ops",
     "cli",
 ];
-const PURE: &str = "backup config fleet model pki plan render restore roll validate";
+const PURE: &str = "backup catalog config fleet model pki plan render restore roll schema validate";
 /// The modules whose own files form no circle either.
 const ORDERED: &str = "aws backup config etcd kube ops pki render roll sdk state validate";
 

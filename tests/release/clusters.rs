@@ -69,6 +69,27 @@ fn the_releases_default_for_etcd_can_be_kept_by_naming_it() {
     assert_eq!(outdated(&today), BTreeMap::new());
 }
 
+#[test]
+#[ignore = "scripts/test release"]
+fn a_pod_network_that_the_release_left_to_the_user_stays_theirs() {
+    let moto = Moto::start();
+    // The release took any add-on for the plugin, which may as well have been applied by hand.
+    let addon = r#"{name: note, manifest: "{apiVersion: v1, kind: ConfigMap, metadata: {name: note}}"}"#;
+    let fields = format!("  networking: {{calico: {{}}}}\n  addons: [{addon}]\n  kubernetesVersion:");
+    let spec = edited(&released_case("small.yaml"), "  kubernetesVersion:", &fields);
+    let today = built_by_release(&moto, "file://state", &spec).env("PATH", "/nowhere");
+    for spec in [spec.clone(), edited(&spec, "maxSize: 2", "maxSize: 3")] {
+        today.write("new.yaml", spec);
+        today.sh("replace -f new.yaml").succeeds();
+        today.sh("update cluster --yes").succeeds();
+        assert!(!today.read(&format!("state/{NAME}/live.json")).contains("tigera"));
+        assert_eq!(outdated(&today), BTreeMap::new());
+    }
+    today.write("new.yaml", edited(&spec, "calico: {}", "calico: {managed: true}"));
+    today.sh("replace -f new.yaml").succeeds().says("keelson now installs the network plugin");
+    today.sh("update cluster").exits(1).says("cannot expand the chart tigera-operator").says("helm is not on PATH");
+}
+
 fn take_over(moto: &Moto, today: &Keelson, stored: impl Fn(&str) -> String) {
     let keys = || ["pki/authorities.json", "trust.json"].map(&stored);
     let (old_keys, old_volumes, built) = (keys(), etcd_volumes(moto), account::resources(moto));

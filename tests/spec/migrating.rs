@@ -81,20 +81,20 @@ fn typed_fields_of_kops_reach_the_rendered_files() {
 }
 
 #[test]
-fn a_network_plugin_must_bring_its_manifests() {
-    let calico = edited(&fixture("kops.yaml"), "    kubenet:\n", "    calico: {}\n");
-    let keelson = with_spec(&calico);
-    keelson.sh("check -f c.yaml").exits(1).says("`addons: [{manifest: calico.yaml}]`");
+fn a_network_plugin_that_is_not_built_in_must_bring_its_manifests() {
+    let kindnet = edited(&fixture("kops.yaml"), "    kubenet:\n", "    kindnet: {}\n");
+    let keelson = with_spec(&kindnet);
+    keelson.sh("check -f c.yaml").exits(1).says("`addons: [{manifest: kindnet.yaml}]`");
     keelson.sh("create -f c.yaml --ignore-unsupported").succeeds();
     keelson.sh("create instancegroup more --name shop.k8s.local").succeeds();
 
-    keelson.write("specs/c.yaml", edited(&calico, "  channel:", "  addons: [{manifest: calico.yaml}]\n  channel:"));
-    keelson.sh("check -f specs/c.yaml").exits(1).says("there is no file specs/calico.yaml");
-    keelson.write("specs/calico.yaml", "apiVersion: apps/v1\nkind: DaemonSet\n");
-    keelson.sh("check -f specs/c.yaml").exits(1).says("specs/calico.yaml:1: this manifest lacks `metadata.name`");
-    keelson.write("specs/calico.yaml", "apiVersion: apps/v1\nkind: DaemonSet\nmetadata: {name: calico-node}\n");
+    keelson.write("specs/c.yaml", edited(&kindnet, "  channel:", "  addons: [{manifest: kindnet.yaml}]\n  channel:"));
+    keelson.sh("check -f specs/c.yaml").exits(1).says("there is no file specs/kindnet.yaml");
+    keelson.write("specs/kindnet.yaml", "apiVersion: apps/v1\nkind: DaemonSet\n");
+    keelson.sh("check -f specs/c.yaml").exits(1).says("specs/kindnet.yaml:1: this manifest lacks `metadata.name`");
+    keelson.write("specs/kindnet.yaml", "apiVersion: apps/v1\nkind: DaemonSet\nmetadata: {name: kindnet}\n");
     let converted = keelson.sh("convert -f specs/c.yaml").succeeds().stdout;
-    with_spec(converted).sh("render -f c.yaml").succeeds().prints("name: calico-node");
+    with_spec(converted).sh("render -f c.yaml").succeeds().prints("name: kindnet");
 }
 
 #[test]

@@ -103,9 +103,9 @@ fn each_kind_of_field_has_its_own_outcome() {
     let with =
         |field: &str| with_spec(edited(&case_text("bare-metal.yaml"), "  exposeM", &format!("  {field}\n  exposeM")));
     with("channel: stable").sh("check -f c.yaml").succeeds().says("note: c.yaml:10: `spec.channel` has no effect");
-    let unsupported = with("certManager: {enabled: true}");
-    unsupported.sh("check -f c.yaml").exits(1).says("error: c.yaml:10: `spec.certManager` is unsupported");
-    unsupported.sh("check -f c.yaml --ignore-unsupported").succeeds().says("warning: c.yaml:10: `spec.certManager`");
+    let unsupported = with("karpenter: {enabled: true}");
+    unsupported.sh("check -f c.yaml").exits(1).says("error: c.yaml:10: `spec.karpenter` is unsupported");
+    unsupported.sh("check -f c.yaml --ignore-unsupported").succeeds().says("warning: c.yaml:10: `spec.karpenter`");
     with("chanel: stable").sh("check -f c.yaml --ignore-unsupported").exits(1).says("did you mean `channel`?");
 }
 
@@ -129,7 +129,7 @@ fn a_file_that_is_no_spec_is_named() {
     keelson.sh("check -f c.yaml").exits(1).says("c.yaml: it holds no document");
     keelson.sh("check -f absent.yaml").exits(1).says("absent.yaml: cannot read it");
     with_spec("just words").sh("check -f c.yaml").exits(1).says("c.yaml:1: this document lacks `apiVersion`");
-    with_spec(vec![b'#'; 17 << 20]).sh("check -f c.yaml").exits(1).says("limit of 16 MiB");
+    with_spec(vec![b'#'; 65 << 20]).sh("check -f c.yaml").exits(1).says("limit of 64 MiB");
 }
 
 #[test]

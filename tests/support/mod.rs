@@ -1,12 +1,14 @@
 //! What the black-box tests share. Each test crate uses only a part of it.
 #![allow(dead_code, unused_imports)]
 
+mod charts;
 mod golden;
 mod keelson;
 mod moto;
 mod proxy;
 mod server;
 
+pub use charts::{Repository, greeter};
 pub use golden::{assert_golden, project};
 pub use keelson::{Keelson, Output};
 pub use moto::Moto;

@@ -9,7 +9,7 @@ use super::managed::{Managed, text};
 use super::route53::{bare, change, records};
 use crate::aws::observe::Observer;
 use crate::aws::step::Step;
-use crate::plan::names::{INTERNAL_API, PUBLIC_API};
+use crate::plan::names::{BASTION, INTERNAL_API, PUBLIC_API};
 use crate::plan::resource::{DnsRecord, LoadBalancer, Variant};
 use crate::plan::{Found, Kind, Link, Resource, Tags};
 
@@ -42,7 +42,7 @@ pub fn link_records(found: &mut [Found]) {
 impl Managed for DnsRecord {
     /// A record has no tags. In another's zone it is the cluster's if it names one of the cluster's load balancers.
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
-        let balancers = [INTERNAL_API, PUBLIC_API].map(|part| observer.identity.balancer_name(part));
+        let balancers = [INTERNAL_API, PUBLIC_API, BASTION].map(|part| observer.identity.balancer_name(part));
         let read = async |(zone, name): &(String, String)| {
             let records = records(observer.aws, zone, Some(name)).await?;
             let Some(record) = address_record(&records, name) else { return anyhow::Ok(None) };

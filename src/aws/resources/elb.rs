@@ -12,7 +12,7 @@ use super::managed::text;
 use crate::aws::observe::{Observer, Scope};
 use crate::aws::send::is_missing;
 use crate::aws::step::Step;
-use crate::plan::names::{INTERNAL_API, ISSUER, PUBLIC_API};
+use crate::plan::names::{BASTION, INTERNAL_API, ISSUER, PUBLIC_API};
 use crate::plan::resource::Variant;
 use crate::plan::{Found, Tags};
 use crate::sdk::error::{AwsError, Call};
@@ -46,8 +46,9 @@ async fn by_own_name<L, T: Variant>(
     listed: Vec<Listed<'_, L>>,
     read: impl AsyncFn(&L) -> Result<T>,
 ) -> Result<Vec<Found>> {
-    let parts =
-        HashMap::from([INTERNAL_API, PUBLIC_API, ISSUER].map(|part| (observer.identity.balancer_name(part), part)));
+    let parts = HashMap::from(
+        [INTERNAL_API, PUBLIC_API, ISSUER, BASTION].map(|part| (observer.identity.balancer_name(part), part)),
+    );
     let named = listed.into_iter().filter(|one| parts.contains_key(&one.name)).collect_vec();
     if named.is_empty() {
         return Ok(Vec::new());

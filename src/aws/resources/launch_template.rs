@@ -57,6 +57,8 @@ pub fn read(version: &LaunchTemplateVersion) -> LaunchTemplate {
         requires_imdsv2: metadata.and_then(|m| m.http_tokens()) == Some(&LaunchTemplateHttpTokensState::Required),
         metadata_hop_limit: metadata.and_then(|metadata| metadata.http_put_response_hop_limit()).unwrap_or_default(),
         detailed_monitoring: data.monitoring().and_then(|monitoring| monitoring.enabled()).unwrap_or_default(),
+        ebs_optimized: data.ebs_optimized().unwrap_or_default(),
+        tenancy: data.placement().and_then(|placement| Some(placement.tenancy()?.as_str().into())),
         cpu_credits: data.credit_specification().and_then(|credits| credits.cpu_credits.clone()),
         spot_max_price: data.instance_market_options().and_then(|market| market.spot_options()?.max_price.clone()),
         user_data: text(data.user_data()),
@@ -108,6 +110,12 @@ impl LaunchTemplate {
             .set_block_device_mappings(Some(self.devices.iter().map(device_request).collect()))
             .metadata_options(metadata.build())
             .monitoring(LaunchTemplatesMonitoringRequest::builder().enabled(self.detailed_monitoring).build())
+            .set_ebs_optimized(self.ebs_optimized.then_some(true))
+            .set_placement(
+                self.tenancy
+                    .as_deref()
+                    .map(|it| types::LaunchTemplatePlacementRequest::builder().tenancy(it.into()).build()),
+            )
             .set_credit_specification(credits)
             .set_instance_market_options(market)
             .user_data(&self.user_data)

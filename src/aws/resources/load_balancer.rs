@@ -1,9 +1,9 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use aws_sdk_elasticloadbalancingv2::types::{
     self, Action, ActionTypeEnum, Listener, LoadBalancerAttribute, LoadBalancerSchemeEnum, LoadBalancerTypeEnum,
-    ProtocolEnum,
+    ProtocolEnum, SubnetMapping,
 };
 
 use super::elb::{self, Listed};
@@ -11,8 +11,11 @@ use super::managed::{Managed, new_id, text};
 use crate::aws::clients::Clients;
 use crate::aws::observe::Observer;
 use crate::aws::step::Step;
+use crate::model::AccessLog;
 use crate::plan::resource::{CROSS_ZONE, LoadBalancer};
 use crate::plan::{Found, Link, Tags};
+
+const LOGGING: [&str; 3] = ["access_logs.s3.enabled", "access_logs.s3.bucket", "access_logs.s3.prefix"];
 
 pub async fn describe(aws: &Clients, arn: &str) -> Result<types::LoadBalancer> {
     let listed = repeat!(aws.elb.describe_load_balancers().load_balancer_arns(arn))?;
@@ -39,12 +42,17 @@ async fn read(observer: &Observer<'_>, balancer: &types::LoadBalancer) -> Result
     let arn = &text(balancer.load_balancer_arn());
     let attributes = async { repeat!(observer.aws.elb.describe_load_balancer_attributes().load_balancer_arn(arn)) };
     let (attributes, listeners) = futures::try_join!(attributes, listeners(observer.aws, arn))?;
+    let attribute =
+        |key| text(attributes.attributes().iter().find(|it| it.key() == Some(key)).and_then(|it| it.value()));
+    let [is_logging, bucket, prefix] = LOGGING.map(attribute);
     Ok(LoadBalancer {
         name: text(balancer.load_balancer_name()),
         public: balancer.scheme() == Some(&LoadBalancerSchemeEnum::InternetFacing),
         subnets: balancer.availability_zones().iter().filter_map(|zone| zone.subnet_id()).map(Link::id).collect(),
         security_groups: balancer.security_groups().iter().map(Link::id).collect(),
-        cross_zone: attributes.attributes().iter().any(|a| a.key() == Some(CROSS_ZONE) && a.value() == Some("true")),
+        addresses: Vec::new(),
+        cross_zone: attribute(CROSS_ZONE) == "true",
+        access_log: (is_logging == "true").then_some(AccessLog { bucket, prefix }),
         listeners: listeners.iter().filter_map(|one| Some((one.port()?, Link::Id(target(one))))).collect(),
         dns_name: balancer.dns_name.clone(),
     })
@@ -69,11 +77,11 @@ impl Managed for LoadBalancer {
             .name(&self.name)
             .r#type(LoadBalancerTypeEnum::Network)
             .scheme(scheme)
-            .set_subnets(Some(Vec::from_iter(step.ids(&self.subnets)?)))
+            .set_subnet_mappings(self.mappings(&step.ids(&self.subnets)?, step)?)
             .set_security_groups(Some(Vec::from_iter(step.ids(&self.security_groups)?)))
             .set_tags(elb::tag_list(step.tags));
         let arn = new_id(once!(request)?.load_balancers().iter().find_map(types::LoadBalancer::load_balancer_arn))?;
-        Ok((arn, Self { cross_zone: false, listeners: BTreeMap::new(), ..self.clone() }))
+        Ok((arn, Self { cross_zone: false, access_log: None, listeners: BTreeMap::new(), ..self.clone() }))
     }
 
     async fn update(&self, old: &Self, arn: &str, step: &Step<'_>) -> Result<()> {
@@ -83,10 +91,10 @@ impl Managed for LoadBalancer {
         let kept = &subnets & &old_subnets;
         // AWS does not swap a zone's subnet in one request.
         if !kept.is_empty() && kept != subnets && kept != old_subnets {
-            repeat!(elb.set_subnets().load_balancer_arn(arn).set_subnets(Some(Vec::from_iter(kept))))?;
+            repeat!(elb.set_subnets().load_balancer_arn(arn).set_subnet_mappings(self.mappings(&kept, step)?))?;
         }
         if subnets != old_subnets {
-            repeat!(elb.set_subnets().load_balancer_arn(arn).set_subnets(Some(Vec::from_iter(subnets))))?;
+            repeat!(elb.set_subnets().load_balancer_arn(arn).set_subnet_mappings(self.mappings(&subnets, step)?))?;
         }
         if groups != step.ids(&old.security_groups)? {
             repeat!(
@@ -96,6 +104,19 @@ impl Managed for LoadBalancer {
         if self.cross_zone != old.cross_zone {
             let attribute = LoadBalancerAttribute::builder().key(CROSS_ZONE).value(self.cross_zone.to_string()).build();
             repeat!(elb.modify_load_balancer_attributes().load_balancer_arn(arn).attributes(attribute))?;
+        }
+        if self.access_log != old.access_log {
+            let values = match &self.access_log {
+                Some(AccessLog { bucket, prefix }) => vec!["true", bucket, prefix],
+                None => vec!["false"],
+            };
+            let attributes = LOGGING
+                .iter()
+                .zip(values)
+                .map(|(key, it)| LoadBalancerAttribute::builder().key(*key).value(it).build());
+            repeat!(
+                elb.modify_load_balancer_attributes().load_balancer_arn(arn).set_attributes(Some(attributes.collect()))
+            )?;
         }
         self.update_listeners(old, arn, step).await
     }
@@ -114,6 +135,17 @@ impl Managed for LoadBalancer {
 }
 
 impl LoadBalancer {
+    fn mappings(&self, subnets: &BTreeSet<String>, step: &Step<'_>) -> Result<Option<Vec<SubnetMapping>>> {
+        let fixed = self.addresses.iter().map(|(subnet, address)| Ok((step.id(subnet)?, address.clone())));
+        let fixed: BTreeMap<String, String> = fixed.collect::<Result<_>>()?;
+        let mapping = |id: &String| {
+            let (mapping, address) = (SubnetMapping::builder().subnet_id(id), fixed.get(id).cloned());
+            if self.public { mapping.set_allocation_id(address) } else { mapping.set_private_ipv4_address(address) }
+                .build()
+        };
+        Ok(Some(subnets.iter().map(mapping).collect()))
+    }
+
     async fn update_listeners(&self, old: &Self, arn: &str, step: &Step<'_>) -> Result<()> {
         let elb = &step.aws.elb;
         let current = if old.listeners.is_empty() { Vec::new() } else { listeners(step.aws, arn).await? };

@@ -2,12 +2,12 @@ use anyhow::Result;
 use futures::future::try_join_all;
 
 use super::managed::Managed;
-use super::role::{PATH, if_exists, tag_list};
+use super::role::{if_exists, tag_list};
 use crate::aws::observe::Observer;
 use crate::aws::step::Step;
 use crate::model::Role;
 use crate::plan::names::role_name;
-use crate::plan::resource::InstanceProfile;
+use crate::plan::resource::{IAM_PATH, InstanceProfile};
 use crate::plan::{Found, Kind, Link, Tags};
 use crate::sdk::error::Call;
 
@@ -36,7 +36,7 @@ impl Managed for InstanceProfile {
 
     async fn create(&self, step: &Step<'_>) -> Result<(String, Self)> {
         let request = step.aws.iam.create_instance_profile().instance_profile_name(&self.name);
-        once!(request.path(PATH).set_tags(tag_list(step.tags)?))?;
+        once!(request.path(IAM_PATH).set_tags(tag_list(step.tags)?))?;
         Ok((self.name.clone(), Self { role: None, ..self.clone() }))
     }
 

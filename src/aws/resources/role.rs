@@ -14,9 +14,6 @@ use crate::plan::resource::{ADDITIONAL_POLICY, IamRole, OWN_POLICY, ZONE_ID_PLAC
 use crate::plan::{Found, Kind, Tags};
 use crate::sdk::error::{AwsError, Call};
 
-/// Lets an operator's policy be limited to keelson's roles and profiles.
-pub const PATH: &str = "/keelson/";
-
 pub fn tag_list(tags: &Tags) -> Result<Option<Vec<Tag>>> {
     Ok(Some(tags.iter().map(|(key, value)| Tag::builder().key(key).value(value).build()).collect::<Result<_, _>>()?))
 }
@@ -28,16 +25,16 @@ pub fn if_exists<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
-fn parse_policy(encoded: &str) -> Result<Value> {
+pub fn parse_policy(encoded: &str) -> Result<Value> {
     let mut policy: Value = serde_json::from_str(encoded)
         .or_else(|_| serde_json::from_str(&percent_encoding::percent_decode_str(encoded).decode_utf8_lossy()))
-        .context("IAM returned a policy that is not JSON")?;
+        .context("AWS returned a policy that is not JSON")?;
     policy.sort_all_objects();
     Ok(policy)
 }
 
 /// The policies that the spec leads one to expect are read along with the listing, and only others after it.
-async fn inline_policies(observer: &Observer<'_>, role: Role, name: &str) -> Result<BTreeMap<String, Value>> {
+async fn inline_policies(observer: &Observer<'_>, role: Option<Role>, name: &str) -> Result<BTreeMap<String, Value>> {
     let iam = &observer.aws.iam;
     let read = async |policy: String| {
         let answer = iam.get_role_policy().role_name(name).policy_name(&policy).send().await;
@@ -45,43 +42,54 @@ async fn inline_policies(observer: &Observer<'_>, role: Role, name: &str) -> Res
         anyhow::Ok(Some((policy, parse_policy(answer.policy_document())?)))
     };
     let mut expected = vec![OWN_POLICY.to_owned()];
-    expected.extend(observer.additional_policies.contains(&role).then(|| ADDITIONAL_POLICY.to_owned()));
+    expected
+        .extend(role.filter(|role| observer.additional_policies.contains(role)).map(|_| ADDITIONAL_POLICY.to_owned()));
     let listed = async { all!(iam.list_role_policies().role_name(name), "policies") };
     let (listed, usual) = futures::try_join!(listed, try_join_all(expected.iter().cloned().map(&read)))?;
     let others = try_join_all(listed.into_iter().filter(|policy| !expected.contains(policy)).map(&read)).await?;
     Ok(usual.into_iter().chain(others).flatten().collect())
 }
 
-async fn observe_role(observer: &Observer<'_>, role: Role) -> Result<Option<Found>> {
+/// `role` is that of the machines that have it, unless it is a service account's.
+async fn observe_role(observer: &Observer<'_>, name: &String, role: Option<Role>) -> Result<Option<Found>> {
     let iam = &observer.aws.iam;
-    let name = &role_name(&observer.identity.name, &observer.identity.id, role);
     let answer = if_exists(iam.get_role().role_name(name).send().await.call("read an IAM role"))?;
     let Some(found) = answer.and_then(|answer| answer.role) else { return Ok(None) };
     let tags = tag_map!(found.tags());
     if !observer.concerns(&tags) {
-        observer.name_is_taken(Kind::IamRole.key(role.slug()));
+        role.iter().for_each(|role| observer.name_is_taken(Kind::IamRole.key(role.slug())));
         return Ok(None);
     }
     let managed = async { all!(iam.list_attached_role_policies().role_name(name), "attached policies") };
     let (inline, managed) = futures::try_join!(inline_policies(observer, role, name), managed)?;
     let shape = IamRole {
         name: name.clone(),
+        path: found.path().into(),
         trust: parse_policy(found.assume_role_policy_document().unwrap_or("{}"))?,
         boundary: found.permissions_boundary().and_then(|boundary| boundary.permissions_boundary_arn.clone()),
         policies: inline,
         managed_policies: managed.iter().map(|policy| text(policy.policy_arn())).collect(),
         zone: None,
+        providers: Vec::new(),
     };
     Ok(observer.claim(Some(found.arn()), tags, shape))
 }
 
 impl Managed for IamRole {
     async fn observe(observer: &Observer<'_>) -> Result<Vec<Found>> {
-        Ok(try_join_all(Role::ALL.map(|role| observe_role(observer, role))).await?.into_iter().flatten().collect())
+        let identity = observer.identity;
+        let mut roles = Vec::from(Role::ALL.map(|role| (role_name(&identity.name, &identity.id, role), Some(role))));
+        if observer.services.service_account_roles {
+            let path = identity.service_account_path();
+            let listed = all!(observer.aws.iam.list_roles().path_prefix(&path), "IAM roles")?;
+            roles.extend(listed.into_iter().filter(|role| role.path == path).map(|role| (role.role_name, None)));
+        }
+        let found = try_join_all(roles.iter().map(|(name, role)| observe_role(observer, name, *role))).await?;
+        Ok(found.into_iter().flatten().collect())
     }
 
     async fn create(&self, step: &Step<'_>) -> Result<(String, Self)> {
-        let request = step.aws.iam.create_role().role_name(&self.name).path(PATH).set_tags(tag_list(step.tags)?);
+        let request = step.aws.iam.create_role().role_name(&self.name).path(&self.path).set_tags(tag_list(step.tags)?);
         let request = request.assume_role_policy_document(self.trust.to_string());
         let made = once!(request.set_permissions_boundary(self.boundary.clone()))?;
         Ok((new_id(made.role().map(|role| role.arn()))?, self.without_policies()))

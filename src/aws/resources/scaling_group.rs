@@ -6,10 +6,11 @@ use aws_sdk_autoscaling::types::{
     self, Filter, InstancesDistribution, LaunchTemplateOverrides, LaunchTemplateSpecification, MixedInstancesPolicy,
     Tag,
 };
+use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::managed::{Managed, text};
-use super::scaling_policy;
+use super::{lifecycle_hook, scaling_policy};
 use crate::aws::observe::Observer;
 use crate::aws::step::Step;
 use crate::layout::tags;
@@ -135,7 +136,10 @@ impl Managed for AutoScalingGroup {
             observer.claim(group.auto_scaling_group_name(), tag_map!(group.tags()), read(group))
         };
         let mut found = groups.iter().filter_map(claim).collect_vec();
+        let hooks = found.iter().filter(|_| observer.services.queue).map(|group| lifecycle_hook::of(observer, group));
+        let hooks = try_join_all(hooks).await?;
         found.extend(found.iter().filter_map(|group| scaling_policy::of(group, &policies)).collect_vec());
+        found.extend(hooks.into_iter().flatten());
         Ok(found)
     }
 

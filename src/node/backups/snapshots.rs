@@ -62,6 +62,7 @@ impl Term<'_> {
         {
             return Ok(());
         }
-        self.folder.remove(self.folder.catalog().await?.expired(self.settings.retention, Timestamp::now())).await
+        let (retention, hourly) = (self.settings.retention, self.settings.hourly_retention);
+        self.folder.remove(self.folder.catalog().await?.expired(retention, hourly, Timestamp::now())).await
     }
 }

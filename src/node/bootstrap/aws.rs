@@ -12,11 +12,11 @@ use crate::files;
 use crate::location::Location;
 use crate::node::cloud::{self, Instance};
 use crate::node::etcd::standstill;
-use crate::node::install::Install;
+use crate::node::install::{Install, packages};
 use crate::node::programs::Secrets;
 use crate::node::progress::Progress;
 use crate::node::status::Publisher;
-use crate::node::volume::{Damaged, Takeover};
+use crate::node::volume::{self, Damaged, Takeover};
 use crate::node::{BOOT_TIMEOUT, credentials};
 use crate::state::ClusterState;
 use crate::wait::{self, Wait};
@@ -67,8 +67,16 @@ fn count_failure(summary: &str) -> Result<usize> {
 
 async fn install(machine: MachineConfig, state: &ClusterState, instance: &Instance) -> Result<()> {
     let progress = Progress::default();
+    let settings = &machine.config.agent;
+    if !settings.mounts.is_empty() {
+        packages(machine.config.role, settings).await?;
+        for mount in &settings.mounts {
+            volume::mount(mount).await?;
+        }
+    }
     let mut install = Install::begin(machine, &progress).await?;
-    install.files.extend(instance.kubelet_flags(install.machine.config.role));
+    let flags = instance.kubelet_flags(&install.machine.config).await?;
+    install.files.extend(flags);
     let packages_then_volumes = async {
         install.packages().await?;
         take_over_members(&install.machine.config, state, instance).await

@@ -12,9 +12,10 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::Term;
 use super::objects::{Applier, Reference};
+use super::{Term, hooks};
 use crate::config::Live;
+use crate::files::{File, sha256_hex};
 use crate::kube::{Client, SYSTEM_NAMESPACE};
 use crate::layout::addons::{API_SERVER_LABEL, CLUSTER_CONFIG_MAP, STATUS_CONFIG_MAP};
 use crate::model::Version;
@@ -59,8 +60,9 @@ async fn converge(term: &Term<'_>, wanted: &Live) -> Result<()> {
     }
     client.write_config_map(CLUSTER_CONFIG_MAP, [("id".into(), wanted.cluster_id.clone())].into()).await?;
 
-    let objects = in_order(addons::objects(&wanted.addons)?);
-    let current: BTreeSet<Reference> = objects.iter().map(Reference::to).collect();
+    let addons: Vec<Addon> = wanted.addons.iter().map(Addon::read).collect::<Result<_>>()?;
+    let all = addons.iter().flat_map(|addon| addon.definitions.iter().chain(&addon.objects).chain(&addon.hooks));
+    let current: BTreeSet<Reference> = all.map(Reference::to).collect();
     let leftovers: Vec<Reference> = record.objects.iter().filter(|old| !current.contains(old)).cloned().collect();
     // Written first, so that a leader which stops halfway leaves nothing that the next cannot find.
     if !current.is_subset(&record.objects) {
@@ -68,20 +70,23 @@ async fn converge(term: &Term<'_>, wanted: &Live) -> Result<()> {
         record.write(client).await?;
     }
 
-    let mut applier = Applier::new(client.clone());
-    let mut applied = BTreeSet::new();
-    record.failures.clear();
-    for object in &objects {
-        match applier.apply(object).await {
-            Ok(uid) => drop(applied.insert(uid)),
-            Err(error) => record.failures.push(one_line(&error)),
+    let mut pass = Pass { applier: Applier::new(client.clone()), applied: BTreeSet::new(), failures: Vec::new() };
+    for addon in &addons {
+        pass.apply(&addon.definitions).await;
+    }
+    for addon in &addons {
+        if let Err(error) = pass.install(addon, &mut record, client).await {
+            pass.failures.push(one_line(&error));
         }
     }
+    record.revisions.retain(|path, _| addons.iter().any(|addon| addon.path == path));
+    let Pass { mut applier, applied, failures } = pass;
+    record.failures = failures;
     // An old object may be doing the job of a new one that could not be made.
     if record.failures.is_empty() {
         for old in leftovers.iter().rev() {
             let is_kept = NEVER_PRUNED.contains(&old.kind.as_str());
-            match if is_kept { Ok(()) } else { applier.prune(old, &applied).await } {
+            match if is_kept { Ok(()) } else { applier.prune(old, &applied, wanted.abandoned.as_deref()).await } {
                 Ok(()) => drop(record.objects.remove(old)),
                 Err(error) => record.failures.push(one_line(&error)),
             }
@@ -92,10 +97,70 @@ async fn converge(term: &Term<'_>, wanted: &Live) -> Result<()> {
     Ok(())
 }
 
-/// Namespaces and definitions first, and otherwise as written.
-fn in_order(mut objects: Vec<Value>) -> Vec<Value> {
-    objects.sort_by_key(|object| !matches!(object["kind"].as_str(), Some("Namespace" | "CustomResourceDefinition")));
-    objects
+struct Addon<'a> {
+    path: &'a str,
+    /// Changes with its objects.
+    revision: String,
+    /// Its namespaces and definitions, which come before any add-on's other objects.
+    definitions: Vec<Value>,
+    objects: Vec<Value>,
+    hooks: Vec<Value>,
+}
+
+impl<'a> Addon<'a> {
+    fn read(file: &'a File) -> Result<Self> {
+        let is_definition =
+            |object: &Value| matches!(object["kind"].as_str(), Some("Namespace" | "CustomResourceDefinition"));
+        let (definitions, rest): (_, Vec<_>) =
+            addons::objects(std::slice::from_ref(file))?.into_iter().partition(is_definition);
+        let (hooks, objects) = rest.into_iter().partition(addons::is_hook);
+        Ok(Self { path: &file.path, revision: sha256_hex(&file.content)[..12].into(), definitions, objects, hooks })
+    }
+}
+
+struct Pass {
+    applier: Applier,
+    /// By uid.
+    applied: BTreeSet<String>,
+    failures: Vec<String>,
+}
+
+impl Pass {
+    /// Goes on after a failure, and says whether there was none.
+    async fn apply(&mut self, objects: &[Value]) -> bool {
+        let before = self.failures.len();
+        for object in objects {
+            match self.applier.apply(object).await {
+                Ok(uid) => drop(self.applied.insert(uid)),
+                Err(error) => self.failures.push(one_line(&error)),
+            }
+        }
+        self.failures.len() == before
+    }
+
+    /// A new revision has its hooks around it. One that is not done is an error, and the next pass goes on from there.
+    async fn install(&mut self, addon: &Addon<'_>, record: &mut Record, client: &Client) -> Result<()> {
+        let installed = record.revisions.get(addon.path);
+        let event = if installed.is_some() { "upgrade" } else { "install" };
+        let due = if installed == Some(&addon.revision) { &[][..] } else { &addon.hooks };
+        hooks::run(&mut self.applier, due, &format!("pre-{event}"), &addon.revision).await?;
+        if !self.apply(&addon.objects).await {
+            return Ok(());
+        }
+        hooks::run(&mut self.applier, due, &format!("post-{event}"), &addon.revision).await?;
+        record.revisions.insert(addon.path.into(), addon.revision.clone());
+        if !due.is_empty() {
+            // First, since a hook that is gone would run again.
+            record.write(client).await?;
+        }
+        let lasting: BTreeSet<Reference> = addon.objects.iter().map(Reference::to).collect();
+        for hook in due.iter().filter(|hook| hooks::is_temporary(hook)).map(Reference::to) {
+            if !lasting.contains(&hook) {
+                self.applier.delete(&hook, None).await?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// kube-proxy must not be newer than an API server. A host's kubelet and API server come from the same bundle.
@@ -114,6 +179,8 @@ async fn ensure_api_servers_have(client: &Client, version: Version) -> Result<()
 #[derive(Default)]
 struct Record {
     objects: BTreeSet<Reference>,
+    /// By file, the revision of each add-on that was last installed whole.
+    revisions: BTreeMap<String, String>,
     failures: Vec<String>,
 }
 
@@ -129,13 +196,15 @@ impl Record {
             field("format")
         );
         let failures = field("failures").lines().map(String::from).collect();
-        Ok(Self { objects: serde_json::from_str(field("objects"))?, failures })
+        let revisions = data.get("revisions").map(|text| serde_json::from_str(text)).transpose()?.unwrap_or_default();
+        Ok(Self { objects: serde_json::from_str(field("objects"))?, revisions, failures })
     }
 
     async fn write(&self, client: &Client) -> Result<()> {
         let data = BTreeMap::from([
             ("format".into(), FORMAT.into()),
             ("objects".into(), serde_json::to_string(&self.objects)?),
+            ("revisions".into(), serde_json::to_string(&self.revisions)?),
             ("failures".into(), self.failures.join("\n")),
         ]);
         client.write_config_map(STATUS_CONFIG_MAP, data).await

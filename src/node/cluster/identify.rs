@@ -16,7 +16,6 @@ use crate::layout;
 use crate::layout::addons::{API_SERVER_LABEL, WORKER_LABEL};
 use crate::model::Role;
 use crate::objects::{is_cordoned, is_ready};
-use crate::render::addons::has_pod_network;
 
 pub struct KnownNode<'a> {
     pub node: &'a Node,
@@ -55,7 +54,7 @@ pub fn identify<'a>(nodes: impl Iterator<Item = &'a Node>, facts: &Facts) -> Vec
             (None, None) if node.labels().contains_key(API_SERVER_LABEL) => (None, Role::ApiServer, own_address(node)?),
             (None, None) => (None, Role::Node, own_address(node)?),
         };
-        let mut pods = if has_pod_network(facts.settings.pod_access, role) { pod_ranges(node) } else { Vec::new() };
+        let mut pods = if facts.settings.pod_access.reaches(role) { pod_ranges(node) } else { Vec::new() };
         pods.retain(|range| facts.settings.pods.iter().any(|all| all.contains(range)) && taken.take(*range));
         let kubelet = SocketAddr::new(address, kubelet_port(node));
         let machine = Entry { name, role, kubelet, pods, in_service: is_in_service(node) };
@@ -135,7 +134,7 @@ mod tests {
         let text = include_str!("../../../testdata/cases/bare-metal.yaml");
         let mut cluster = crate::spec::load_text("bare-metal.yaml", text, false).unwrap().cluster;
         cluster.network.pod_access = pod_access;
-        let groups = crate::config::Live::new(&cluster, "id", cluster.version).unwrap().groups;
+        let groups = crate::config::tests::live(&cluster, "id").groups;
         let settings = LeaderSettings::new(&cluster, cluster.group("masters").unwrap()).unwrap();
         let known =
             identify(nodes.iter(), &Facts { settings: &settings, groups: &groups, instances, has_newest_spec: true });

@@ -2,6 +2,7 @@
 
 mod addons;
 pub mod directory;
+mod hooks;
 mod identify;
 mod lease;
 mod marks;

@@ -71,15 +71,34 @@ impl Applier {
         }
     }
 
-    /// Deletes an object unless it is no longer an add-on's, or is one of `applied` under another API version.
-    pub async fn prune(&mut self, reference: &Reference, applied: &BTreeSet<String>) -> Result<()> {
-        let what = format!("delete {reference}");
+    pub async fn get(&mut self, reference: &Reference) -> Result<Option<Value>> {
+        let Some(api) = self.api_for(reference).await? else { return Ok(None) };
+        let found = self.client.request(&format!("read {reference}"), api.get_opt(&reference.name)).await?;
+        Ok(found.map(serde_json::to_value).transpose()?)
+    }
+
+    /// With a `uid`, only if it is still that object.
+    pub async fn delete(&mut self, reference: &Reference, uid: Option<&str>) -> Result<()> {
         let Some(api) = self.api_for(reference).await? else { return Ok(()) };
-        let Some(found) = self.client.request(&what, api.get_opt(&reference.name)).await? else { return Ok(()) };
-        if found.labels().contains_key(ADDON_LABEL) && found.uid().is_some_and(|uid| !applied.contains(&uid)) {
-            let params =
-                DeleteParams::background().preconditions(Preconditions { uid: found.uid(), resource_version: None });
-            self.client.request(&what, api.delete_opt(&reference.name, &params)).await?;
+        let params = DeleteParams::background()
+            .preconditions(Preconditions { uid: uid.map(Into::into), resource_version: None });
+        self.client.request(&format!("delete {reference}"), api.delete_opt(&reference.name, &params)).await.map(drop)
+    }
+
+    /// Deletes an object unless it is no longer an add-on's, is one of `applied` under another API version, or is one
+    /// that its chart wants kept.
+    pub async fn prune(
+        &mut self,
+        reference: &Reference,
+        applied: &BTreeSet<String>,
+        abandoned: Option<&str>,
+    ) -> Result<()> {
+        let Some(found) = self.get(reference).await? else { return Ok(()) };
+        let (metadata, uid) = (&found["metadata"], found["metadata"]["uid"].as_str());
+        let is_own = metadata["labels"][ADDON_LABEL].as_str().is_some_and(|addon| Some(addon) != abandoned);
+        let is_kept = metadata["annotations"]["helm.sh/resource-policy"] == "keep";
+        if is_own && !is_kept && uid.is_some_and(|uid| !applied.contains(uid)) {
+            self.delete(reference, uid).await?;
             tracing::info!("deleted {reference}, which the add-ons no longer have");
         }
         Ok(())

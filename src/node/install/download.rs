@@ -12,12 +12,17 @@ use url::{Position, Url};
 
 use super::disk::Side;
 use crate::config::Program;
+use crate::model::Proxy;
 use crate::node::BOOT_TIMEOUT;
 use crate::wait::{Seen, Wait};
 
-pub fn client() -> Result<reqwest::Client> {
+pub fn client(proxy: Option<&Proxy>) -> Result<reqwest::Client> {
     let stall = Duration::from_secs(30);
-    reqwest::Client::builder().connect_timeout(stall).read_timeout(stall).build().context("cannot make an HTTP client")
+    let mut builder = reqwest::Client::builder().connect_timeout(stall).read_timeout(stall);
+    if let Some(Proxy { url, excludes }) = proxy {
+        builder = builder.proxy(reqwest::Proxy::all(url)?.no_proxy(reqwest::NoProxy::from_string(&excludes.join(","))));
+    }
+    builder.build().context("cannot make an HTTP client")
 }
 
 /// Returns the paths that the programs will have. Nothing is taken from a download that does not match its checksum.

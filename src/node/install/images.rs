@@ -8,12 +8,20 @@ use regex::Regex;
 
 use crate::config::StaticPod;
 use crate::files::File;
-use crate::layout::paths::CONTAINERD_DIR;
-use crate::node::system::{self, QUICK, SLOW};
+use crate::layout::paths::{CONTAINERD_DIR, CREDENTIAL_PROVIDERS, REGISTRY_CREDENTIALS};
+use crate::model::Proxy;
+use crate::node::system::{self, QUICK};
 
-pub async fn pull_new(before: &[File], after: &[File]) -> Result<()> {
+pub async fn pull_new(before: &[File], after: &[File], proxy: Option<&Proxy>) -> Result<()> {
     let (had, wanted) = (named_in(before), named_in(after));
-    try_join_all(wanted.difference(&had).map(|image| pull(image))).await.map(drop)
+    let pulled = try_join_all(wanted.difference(&had).map(|image| pull(image, proxy))).await;
+    let has_logins = after.iter().any(|file| [REGISTRY_CREDENTIALS, CREDENTIAL_PROVIDERS].contains(&&*file.path));
+    match pulled {
+        // If the kubelet cannot pull it either, the switch is taken back.
+        Err(error) if has_logins => tracing::warn!("left to the kubelet, which has credentials: {error:#}"),
+        pulled => drop(pulled?),
+    }
+    Ok(())
 }
 
 fn named_in(files: &[File]) -> BTreeSet<String> {
@@ -24,14 +32,15 @@ fn named_in(files: &[File]) -> BTreeSet<String> {
     of_pods.chain(sandboxes).map(|image| in_full(&image)).collect()
 }
 
-async fn pull(image: &str) -> Result<()> {
+async fn pull(image: &str, proxy: Option<&Proxy>) -> Result<()> {
     let present = system::run("ctr", &["--namespace=k8s.io", "images", "list", "--quiet"], QUICK).await?;
     if present.lines().any(|line| line == image) {
         return Ok(());
     }
     tracing::info!("pulling {image}");
     let mirrors = format!("--hosts-dir={CONTAINERD_DIR}/certs.d");
-    let pulled = system::run("ctr", &["--namespace=k8s.io", "images", "pull", &mirrors, "--", image], SLOW).await;
+    let pulled =
+        system::run_through(proxy, "ctr", &["--namespace=k8s.io", "images", "pull", &mirrors, "--", image]).await;
     pulled.map(drop).with_context(|| format!("cannot pull {image}"))
 }
 

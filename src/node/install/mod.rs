@@ -27,6 +27,7 @@ use self::disk::Side;
 pub use self::installed::Downloads;
 use self::installed::{Installed, all_exist};
 use self::journal::Journal;
+pub use self::packages::install as packages;
 use self::switch::Switch;
 use super::programs::Secrets;
 use super::progress::Progress;
@@ -86,7 +87,8 @@ impl<'a> Install<'a> {
 
     /// Programs and, for a running machine, images.
     pub async fn download(&self) -> Result<Downloads> {
-        let (client, programs) = (download::client()?, self.machine.config.programs(ARCHITECTURE));
+        let (client, programs) =
+            (download::client(self.machine.config.agent.proxy.as_ref())?, self.machine.config.programs(ARCHITECTURE));
         let downloads = programs.iter().map(async |program| {
             let paths = match self.installed.downloads.get(&program.url) {
                 Some(paths) if all_exist(paths) => paths.clone(),
@@ -98,7 +100,7 @@ impl<'a> Install<'a> {
             // Without containerd there is nothing to pull with, and nothing that a late pull would keep down.
             match &self.running {
                 Some(old) if system::UnitState::of(paths::CONTAINERD_UNIT).await?.is_active => {
-                    images::pull_new(&old.files(), &self.files).await
+                    images::pull_new(&old.files(), &self.files, self.machine.config.agent.proxy.as_ref()).await
                 }
                 _ => Ok(()),
             }
@@ -129,9 +131,9 @@ impl Drop for Install<'_> {
     }
 }
 
-/// Installs a program that is no part of a configuration.
+/// Installs a program that is no part of a configuration. The agent has any proxy from its unit.
 pub async fn fetch(program: &Program) -> Result<()> {
-    let paths = download::stage(&download::client()?, program).await?;
+    let paths = download::stage(&download::client(None)?, program).await?;
     paths.iter().try_for_each(|path| Side::New.put_in_place(path))?;
     disk::sweep(paths.iter().map(String::as_str))
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use crate::config::AgentSettings;
-use crate::model::Role;
+use crate::model::{Proxy, Role};
 use crate::node::BOOT_TIMEOUT;
-use crate::node::system::{self, QUICK, SLOW};
+use crate::node::system::{self, QUICK};
 use crate::wait::Wait;
 
 /// A program, and its package for apt and for dnf.
@@ -19,6 +19,7 @@ const FOR_PODS: [Need; 3] = [
     Need("iptables", "iptables", "iptables-nft"),
 ];
 const FOR_VOLUMES: [Need; 2] = [Need("blkid", "util-linux", "util-linux"), Need("mkfs.ext4", "e2fsprogs", "e2fsprogs")];
+const FOR_XFS: Need = Need("mkfs.xfs", "xfsprogs", "xfsprogs");
 
 #[derive(Clone, Copy)]
 enum Manager {
@@ -29,8 +30,10 @@ enum Manager {
 /// Asks the distribution's mirrors for nothing if nothing is missing.
 pub async fn install(role: Role, settings: &AgentSettings) -> Result<()> {
     let for_pods = FOR_PODS.iter().filter(|_| role.runs_kubelet());
-    let for_volumes = FOR_VOLUMES.iter().filter(|_| settings.volumes().next().is_some());
-    let lacking: Vec<&Need> = for_pods.chain(for_volumes).filter(|need| !system::has_program(need.0)).collect();
+    let for_volumes = FOR_VOLUMES.iter().filter(|_| settings.volumes().next().is_some() || !settings.mounts.is_empty());
+    let for_xfs = settings.mounts.iter().any(|mount| mount.filesystem == "xfs").then_some(&FOR_XFS);
+    let lacking: Vec<&Need> =
+        for_pods.chain(for_volumes).chain(for_xfs).filter(|need| !system::has_program(need.0)).collect();
     if lacking.is_empty() && settings.packages.is_empty() {
         return Ok(());
     }
@@ -51,7 +54,10 @@ pub async fn install(role: Role, settings: &AgentSettings) -> Result<()> {
     let what = format!("the packages {}", missing.join(", "));
     tracing::info!("installing {what}");
     // At first boot the image's own updates often hold the package manager's lock.
-    Wait::new(what, BOOT_TIMEOUT).every(Duration::from_secs(5)).retry(|| manager.install(&missing)).await
+    Wait::new(what, BOOT_TIMEOUT)
+        .every(Duration::from_secs(5))
+        .retry(|| manager.install(&missing, settings.proxy.as_ref()))
+        .await
 }
 
 impl Manager {
@@ -77,14 +83,14 @@ impl Manager {
         })
     }
 
-    async fn install(self, packages: &[&str]) -> Result<()> {
+    async fn install(self, packages: &[&str], proxy: Option<&Proxy>) -> Result<()> {
         let (program, options): (_, &[&str]) = match self {
             Self::Apt => {
-                system::run("apt-get", &["update", "--quiet"], SLOW).await?;
+                system::run_through(proxy, "apt-get", &["update", "--quiet"]).await?;
                 ("apt-get", &["install", "--yes", "--quiet", "--no-install-recommends", "--"])
             }
             Self::Dnf => ("dnf", &["install", "--assumeyes", "--quiet"]),
         };
-        system::run(program, &[options, packages].concat(), SLOW).await.map(drop)
+        system::run_through(proxy, program, &[options, packages].concat()).await.map(drop)
     }
 }

@@ -8,7 +8,6 @@ use super::caller::Caller;
 use super::proof::{Proof, Sts};
 use super::{Refusal, Requests, signing};
 use crate::aws::instances::Listed;
-use crate::config::Live;
 use crate::layout::{pki as paths, tags};
 use crate::model::{Node, Role};
 use crate::pki::Purpose;
@@ -44,7 +43,7 @@ fn placed(
     state: InstanceStateName,
 ) -> Result<String, String> {
     let cluster = four_roles();
-    let mut live = Live::new(&cluster, "ours", cluster.version).unwrap();
+    let mut live = crate::config::tests::live(&cluster, "ours");
     for group in &mut live.groups {
         group.iam_role = Some(group.role.slug());
         group.auto_scaling_group = Some(format!("{}.prod", group.name));

@@ -64,7 +64,8 @@ async fn carry_out(order: &Order, old: MachineConfig, state: &ClusterState, prog
 
     let instance = Instance::this().await?;
     let mut install = Install::begin(MachineConfig { config, ..old }, progress).await?;
-    install.files.extend(instance.kubelet_flags(install.machine.config.role));
+    let flags = instance.kubelet_flags(&install.machine.config).await?;
+    install.files.extend(flags);
     let (downloads, credentials, ()) = tokio::try_join!(
         Box::pin(install.download()),
         Box::pin(credentials::get(&install, state, &instance.region, order.renew_certificates)),

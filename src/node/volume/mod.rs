@@ -1,11 +1,13 @@
 //! How a Master takes over an etcd member: its EBS volume, and its name in the private zone.
 
 mod device;
+mod mounts;
 mod names;
 mod rules;
 
 use anyhow::{Context, Result};
 
+pub use self::mounts::mount;
 pub use self::names::keep as keep_names;
 use self::rules::Claim;
 use super::BOOT_TIMEOUT;

@@ -32,14 +32,18 @@ impl Update<'_> {
             &self.situation.inventory,
             !self.plan.is_empty(),
         );
-        let opening = Ledger { tags: self.situation.store.own_tags.clone(), retention, ..self.records.ledger.clone() };
+        let (tags, services) = (self.situation.store.own_tags.clone(), self.services.clone());
+        let opening = Ledger { tags, services, retention, ..self.records.ledger.clone() };
         if opening != self.records.ledger {
             self.state.put_ledger(&opening).await?;
         }
         self.change_resources(cloud_only, ui).await?;
-        let tags = self.built.aws.as_ref().map(|aws| aws.tags.clone()).unwrap_or_default();
+        let (tags, services) =
+            self.built.aws.as_ref().map(|aws| (aws.tags.clone(), aws.services.clone())).unwrap_or_default();
         let retention = Box::pin(self.prune(opening.retention.clone(), ui)).await;
-        let closing = Ledger { tags, retention, verified: self.verified().await?, ..opening.clone() };
+        let expansions = self.prune_expansions().await?;
+        let closing =
+            Ledger { tags, services, expansions, retention, verified: self.verified().await?, ..opening.clone() };
         if closing != opening {
             self.state.put_ledger(&closing).await?;
         }
@@ -76,6 +80,10 @@ impl Update<'_> {
             Box::pin(applier.run(pass, self.plan.changes.iter().filter(|change| wanted(change.key.kind)), ui)).await
         };
 
+        // IAM reads these when it makes the provider.
+        if let Some(publication) = &self.publication {
+            publication.write(&self.state.ensure_authorities().await?, ui).await?;
+        }
         // Neither is dropped when the other fails, which could lose the answer to a creation.
         let (built, uploaded) = futures::join!(run(Pass::Build, &|kind| !kind.is_compute()), self.upload(ui));
         built.and(uploaded)?;
@@ -88,7 +96,7 @@ impl Update<'_> {
             let target_group = applier.id(&Kind::TargetGroup.key(PUBLIC_API))?;
             handover::wait(&self.aws, &self.spec.id, self.state, handover, &target_group, ui).await?;
         }
-        run(Pass::Delete, &|kind| kind == Kind::ScalingPolicy).await?;
+        run(Pass::Delete, &Kind::is_part_of_group).await?;
         let leaving = self.plan.groups.iter().flat_map(|group| group.remove.clone()).collect_vec();
         if !leaving.is_empty() {
             Box::pin(roll::retire(&self.aws, self.state, &self.cluster, &leaving, cloud_only, ui)).await?;
@@ -97,7 +105,7 @@ impl Update<'_> {
             self.wait_for_shutdowns(&leaving).await?;
         }
         run(Pass::Prune, &Kind::is_compute).await?;
-        run(Pass::Delete, &|kind| kind.is_compute() && kind != Kind::ScalingPolicy).await?;
+        run(Pass::Delete, &|kind| kind.is_compute() && !kind.is_part_of_group()).await?;
         run(Pass::Prune, &|kind| kind == Kind::IngressRules).await?;
         run(Pass::Delete, &|kind| !kind.is_compute() && kind != Kind::DnsRecord).await?;
         // A range can leave the VPC only after its subnets.

@@ -15,9 +15,11 @@ use crate::aws::{images, inventory, shared};
 use crate::config::GroupConfig;
 use crate::layout::keys;
 use crate::model::{Aws, Cluster, Strategy};
+use crate::ops::charts::Charts;
+use crate::ops::discovery::Publication;
 use crate::ops::{built, stored};
 use crate::plan::names::{Identity, PRIVATE_ZONE};
-use crate::plan::{self, Built, InstanceVersions, Inventory, Kind, Plan, Situation, StoreContents};
+use crate::plan::{self, Built, InstanceVersions, Inventory, Kind, Plan, Services, Situation, StoreContents};
 use crate::state::{ClusterState, Keys, StoredSpec};
 
 /// A plan, with all that applying it needs.
@@ -32,14 +34,21 @@ pub struct Update<'a> {
     pub(super) records: Records,
     pub(super) situation: Situation,
     pub(super) agents: Agents,
+    pub(super) charts: Charts,
+    pub(super) publication: Option<Publication>,
+    /// Those that this or an earlier update may have used.
+    pub(super) services: Services,
 }
 
 impl Update<'_> {
     pub(super) fn observer(&self) -> Observer<'_> {
-        Observer::new(&self.aws, &self.situation.identity, &self.built, Scope::Update)
+        let mut observer = Observer::new(&self.aws, &self.situation.identity, &self.built, Scope::Update);
+        observer.services.extend(&self.services);
+        observer
     }
 
     pub(super) async fn publish_live(&self, applier: &Applier<'_>) -> Result<()> {
+        self.charts.keep(self.state).await?;
         let Some(mut live) = self.plan.live.clone() else { return Ok(()) };
         live.zone_id = Some(applier.id(&Kind::HostedZone.key(PRIVATE_ZONE))?);
         self.state.put_live(&live).await
@@ -86,6 +95,10 @@ async fn observe_and_plan<'a>(
     mut records: Records,
     sources: Sources<'_>,
 ) -> Result<Update<'a>> {
+    let cluster = match records.contents.entry(keys::REGISTRY_CREDENTIALS) {
+        Some(_) => state.with_registry_credentials(cluster).await?,
+        None => cluster,
+    };
     let aws_spec = aws_of(&cluster)?;
     let identity = Identity { name: cluster.name.clone(), id: spec.id.clone() };
     let applied = &records.applied;
@@ -102,10 +115,17 @@ async fn observe_and_plan<'a>(
     };
 
     let changed = previous.as_ref().filter(|_| !spec_is_applied);
-    let ((inventory, public_zone), mut shared, images) = futures::try_join!(
-        observe(aws, &identity, aws_spec, &built, changed),
+    let (mut own_tags, mut services) = (records.ledger.tags.clone(), records.ledger.services.clone());
+    for aws in previous.iter().chain([&built]).flat_map(|built| &built.aws) {
+        own_tags.extend(&aws.tags);
+        services.extend(&aws.services);
+    }
+    let issuer = built.issuers.first().map_or("", String::as_str);
+    let ((inventory, public_zone), mut shared, images, publication) = futures::try_join!(
+        observe(aws, &identity, aws_spec, &built, changed, &services),
         shared::look_up(aws, &cluster, aws_spec),
         images::resolve(aws, &cluster, &pinned),
+        Box::pin(Publication::plan(&cluster, issuer, records.keys.authorities())),
     )?;
     shared.public_zone = public_zone;
     if let (Keys::Unmade, Some(machine)) = (&records.keys, inventory.machines.first()) {
@@ -123,8 +143,10 @@ async fn observe_and_plan<'a>(
     let hashed: Vec<_> = configs.iter().map(|config| (config, config.hash())).collect();
     records.check(state, hashed.iter().map(|(config, hash)| keys::config(&config.role.slug(), hash)).collect()).await?;
     let outgoing = outgoing_configs(state, &hashed, &inventory, &records.config_hashes).await?;
-    let mut own_tags = records.ledger.tags.clone();
-    previous.iter().chain([&built]).flat_map(|built| &built.aws).for_each(|aws| own_tags.extend(&aws.tags));
+    // Also for the version that the workers will follow, so that a roll needs no helm.
+    let versions = [inventory.worker_version(cluster.version), cluster.version];
+    let mut charts = Box::pin(Charts::expand(state, &cluster, identity.clone(), &versions)).await?;
+    charts.inputs.account = Some(aws.account.clone());
     let store = StoreContents {
         location: state.location().clone(),
         applied: previous,
@@ -137,12 +159,35 @@ async fn observe_and_plan<'a>(
         member_groups: records.contents.member_groups(),
         reporting: records.contents.reporting_instances(),
     };
-    let situation = Situation { identity, inventory, shared, images, agents: agents.hashes.clone(), store };
+    let situation = Situation {
+        identity,
+        inventory,
+        shared,
+        images,
+        agents: agents.hashes.clone(),
+        addons: charts.inputs.clone(),
+        store,
+    };
     let mut plan = plan::plan(&cluster, aws_spec, &configs, &situation)?;
     plan.warnings.extend(agents.incompatibility.iter().map(|reason| format!("--yes will be refused: {reason}")));
     plan.warnings.extend(step.map(|(_, words)| format!("{words}, so one roll updates them twice")));
+    plan.records.extend(charts.fresh().iter().map(|addon| format!("what the chart of {addon} gives")));
+    plan.records.extend(publication.iter().map(|it| format!("the issuer's public keys, at {}", it.location())));
     records.note_damage(&mut plan, &situation.inventory);
-    Ok(Update { plan, aws: aws.clone(), state, spec, cluster, built, records, situation, agents })
+    Ok(Update {
+        plan,
+        aws: aws.clone(),
+        state,
+        spec,
+        cluster,
+        built,
+        records,
+        situation,
+        agents,
+        charts,
+        publication,
+        services,
+    })
 }
 
 /// Also gives the id of the zone for the API's public name.
@@ -152,22 +197,33 @@ async fn observe(
     spec: &Aws,
     built: &Built,
     previous: Option<&Built>,
+    services: &Services,
 ) -> Result<(Inventory, Option<String>)> {
     let api = &spec.api;
-    let published = shared::public_name(aws, built).await?;
-    if let (None, Some(name), Some(zone)) = (&published, &api.public_name, &api.dns_zone) {
-        bail!(
-            "cannot publish {name}: the account has no hosted zone {zone} in whose domain it lies; check dnsZone and masterPublicName"
-        );
+    let published = shared::public_names(aws, built).await?;
+    let names = [
+        ("masterPublicName", api.public_name.as_ref()),
+        ("bastionPublicName", spec.bastion.as_ref().map(|it| &it.name)),
+    ];
+    for (field, name) in names {
+        if let Some((name, zone)) = name.zip(api.dns_zone.as_ref())
+            && published.iter().all(|(_, published)| published != name)
+        {
+            bail!(
+                "cannot publish {name}: the account has no hosted zone {zone} in whose domain it lies; check dnsZone and {field}"
+            );
+        }
     }
     let mut observer = Observer::new(aws, identity, built, Scope::Update);
+    observer.services.extend(services);
     observer.additional_policies.extend(spec.iam.additional_policies.keys());
     observer.public_names.extend(published.clone());
     if let Some(previous) = previous {
-        observer.public_names.extend(shared::public_name(aws, previous).await?);
+        observer.public_names.extend(shared::public_names(aws, previous).await?);
+        observer.public_names.sort();
         observer.public_names.dedup();
     }
-    Ok((inventory(&observer).await?, published.map(|(zone, _)| zone)))
+    Ok((inventory(&observer).await?, published.into_iter().next().map(|(zone, _)| zone)))
 }
 
 /// The default image is taken anew only when the machines have to be replaced anyway: with a new machine type, or a

@@ -1,5 +1,7 @@
 //! After an update: removing what no machine or kept generation uses.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
@@ -67,6 +69,15 @@ impl Update<'_> {
             ui.say(format_args!("Pruned what no machine or kept generation uses: {pruned}."));
         }
         Ok(held)
+    }
+
+    /// A rollback gets the keys and passwords that its generation's charts gave. Gives what stays.
+    pub(super) async fn prune_expansions(&self) -> Result<BTreeMap<String, u64>> {
+        let mut kept = self.records.ledger.expansions.clone();
+        kept.extend(self.charts.inputs.expansions.keys().map(|hash| (hash.clone(), self.spec.generation)));
+        kept.retain(|_, generation| *generation >= self.spec.oldest_kept());
+        self.state.remove(self.records.contents.expansions_except(&kept.keys().cloned().collect())).await?;
+        Ok(kept)
     }
 
     /// What machines have been told to change to, and what they say that they run.

@@ -4,6 +4,7 @@ use super::Shape;
 use super::network::NO_MOVE;
 use crate::plan::Link;
 use crate::plan::fields::Fields;
+use crate::plan::names::partition;
 
 #[derive(Clone, Debug)]
 pub struct SecurityGroup {
@@ -94,26 +95,57 @@ pub const ADDITIONAL_POLICY: &str = "additional";
 #[derive(Clone, Debug)]
 pub struct IamRole {
     pub name: String,
+    pub path: String,
     pub trust: serde_json::Value,
     pub boundary: Option<String>,
     pub policies: BTreeMap<String, serde_json::Value>,
     pub managed_policies: BTreeSet<String>,
     /// The zone whose id replaces `ZONE_ID_PLACEHOLDER`.
     pub zone: Option<Link>,
+    /// The OIDC providers that its trust policy names.
+    pub providers: Vec<Link>,
 }
 
 impl Shape for IamRole {
     fn describe(&self, fields: &mut Fields) {
         fields.text("name", &self.name).creation_only();
+        fields.optional("path", Some(&self.path).filter(|path| *path != IAM_PATH));
         fields.text("trust policy", format_args!("{:#}\n", self.trust));
         fields.optional("permissions boundary", self.boundary.as_ref());
         for (name, document) in &self.policies {
             fields.text(&format!("policy {name}"), format_args!("{document:#}\n"));
         }
         fields.set("managed policies", &self.managed_policies);
-        if let Some(zone) = &self.zone {
-            fields.need(zone);
+        for link in self.zone.iter().chain(&self.providers) {
+            fields.need(link);
         }
+    }
+}
+
+/// Lets an operator's policy be limited to keelson's roles and profiles.
+pub const IAM_PATH: &str = "/keelson/";
+
+#[derive(Clone, Debug)]
+pub struct OidcProvider {
+    pub url: String,
+    pub audiences: BTreeSet<String>,
+}
+
+impl OidcProvider {
+    /// As IAM and its policies call it.
+    pub fn name_of(issuer: &str) -> &str {
+        issuer.trim_start_matches("https://")
+    }
+
+    pub fn arn(region: &str, account: &str, name: &str) -> String {
+        format!("arn:{}:iam::{account}:oidc-provider/{name}", partition(region))
+    }
+}
+
+impl Shape for OidcProvider {
+    fn describe(&self, fields: &mut Fields) {
+        fields.text("issuer", &self.url).creation_only();
+        fields.set("audiences", &self.audiences);
     }
 }
 

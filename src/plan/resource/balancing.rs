@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use super::Shape;
 use super::network::NO_MOVE;
+use crate::model::AccessLog;
 use crate::plan::Link;
 use crate::plan::fields::Fields;
 
@@ -59,7 +60,10 @@ pub struct LoadBalancer {
     pub public: bool,
     pub subnets: Vec<Link>,
     pub security_groups: Vec<Link>,
+    /// The fixed address in each of `subnets` that has one. AWS takes them only with a new subnet.
+    pub addresses: Vec<(Link, String)>,
     pub cross_zone: bool,
+    pub access_log: Option<AccessLog>,
     /// Target groups by port.
     pub listeners: BTreeMap<i32, Link>,
     /// Known once it exists.
@@ -73,6 +77,9 @@ impl Shape for LoadBalancer {
         fields.links("subnets", &self.subnets);
         fields.links("security groups", &self.security_groups);
         fields.text("cross-zone", self.cross_zone);
+        fields.set("addresses", self.addresses.iter().map(|(_, address)| address)).creation_only();
+        fields
+            .optional("access log", self.access_log.as_ref().map(|log| format!("s3://{}/{}", log.bucket, log.prefix)));
         let listeners: Vec<_> =
             self.listeners.iter().map(|(port, to)| format!("tcp {port} to {}", fields.need(to))).collect();
         fields.set("listeners", listeners);

@@ -37,6 +37,8 @@ pub struct LaunchTemplate {
     pub requires_imdsv2: bool,
     pub metadata_hop_limit: i32,
     pub detailed_monitoring: bool,
+    pub ebs_optimized: bool,
+    pub tenancy: Option<String>,
     pub cpu_credits: Option<String>,
     pub spot_max_price: Option<String>,
     /// In base64.
@@ -63,6 +65,8 @@ impl Shape for LaunchTemplate {
         fields.text("IMDSv2 only", self.requires_imdsv2);
         fields.text("metadata hop limit", self.metadata_hop_limit);
         fields.optional("detailed monitoring", self.detailed_monitoring.then_some(true));
+        fields.optional("EBS-optimised", self.ebs_optimized.then_some(true));
+        fields.optional("tenancy", self.tenancy.as_ref());
         fields.optional("CPU credits", self.cpu_credits.as_ref());
         fields.optional("spot price", self.spot_max_price.as_deref().map(price));
         // The user's own parts may hold secrets.

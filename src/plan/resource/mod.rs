@@ -3,12 +3,14 @@
 mod access;
 mod balancing;
 mod compute;
+mod events;
 mod network;
 mod storage;
 
 pub use access::*;
 pub use balancing::*;
 pub use compute::*;
+pub use events::*;
 pub use network::*;
 pub use storage::*;
 

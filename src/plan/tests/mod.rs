@@ -53,7 +53,9 @@ pub fn situation(cluster: &Cluster, inventory: Inventory) -> Situation {
     };
     let identity = Identity { name: cluster.name.clone(), id: ID.into() };
     let agents = [("x86_64".into(), "a".repeat(64))].into();
-    Situation { identity, inventory, shared: Shared::default(), images, agents, store }
+    let (addons, shared) =
+        (addons::Inputs::new(identity.clone()), Shared { account: "123456789012".into(), ..Shared::default() });
+    Situation { identity, inventory, shared, images, agents, addons, store }
 }
 
 fn fresh(text: &str) -> Plan {

@@ -1,4 +1,4 @@
-//! The API's load balancers and names.
+//! The load balancers and names of the API and of the Bastions.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,9 +6,10 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::Builder;
+use super::firewall::SSH_PORT;
 use crate::layout;
 use crate::model::{Group, Role, SubnetKind};
-use crate::plan::names::{INTERNAL_API, ISSUER, PRIVATE_ZONE, PUBLIC_API};
+use crate::plan::names::{BASTION, INTERNAL_API, ISSUER, PRIVATE_ZONE, PUBLIC_API};
 use crate::plan::resource::{DnsRecord, HealthCheck, HostedZone, LoadBalancer, TARGET_ATTRIBUTES, TargetGroup};
 use crate::plan::{Kind, Link};
 
@@ -26,7 +27,10 @@ impl Builder<'_> {
         let servers = self.target_group(INTERNAL_API, self.inputs.api_port, Some("/readyz"));
         let issuers = self.target_group(ISSUER, layout::ISSUER_PORT, None);
         let kinds = [SubnetKind::Private, SubnetKind::Public, SubnetKind::Utility];
-        let subnets = zones.iter().filter_map(|zone| self.first_subnet(zone, &kinds)).collect();
+        let subnets = match api.subnets.is_empty() || api.public {
+            true => zones.iter().filter_map(|zone| self.first_subnet(zone, &kinds)).collect(),
+            false => self.chosen_subnets(|group| group.role.serves_api()),
+        };
         let listeners = BTreeMap::from([(https, servers), (layout::ISSUER_PORT.into(), issuers)]);
         let internal = self.load_balancer(INTERNAL_API, subnets, listeners);
 
@@ -39,6 +43,55 @@ impl Builder<'_> {
         let published = if api.public { self.public_api(&zones) } else { internal };
         if let (Some(name), Some(zone)) = (&api.public_name, &self.inputs.shared.public_zone) {
             self.add(name, DnsRecord { zone: Link::id(zone), name: name.clone(), target: published });
+        }
+        self.bastion_balancer(&zones);
+    }
+
+    /// Those of `api.loadBalancer.subnets`. A load balancer sends nothing to a zone in which it has no subnet.
+    fn chosen_subnets(&mut self, is_target: impl Fn(&Group) -> bool) -> Vec<String> {
+        let (cluster, aws) = (self.inputs.cluster, self.inputs.aws);
+        let zone = |name: &String| Some(aws.subnet(name)?.zone.as_str());
+        let chosen = aws.api.subnets.iter().map(|subnet| subnet.name.clone()).collect_vec();
+        let targets = cluster.groups.iter().filter(|group| is_target(group)).filter_map(Group::machines);
+        let used = targets.flat_map(|machines| &machines.subnets).filter_map(zone).unique();
+        let missing = used.filter(|used| chosen.iter().all(|name| zone(name) != Some(used))).join(", ");
+        if !missing.is_empty() {
+            self.wanted
+                .problems
+                .push(format!("api.loadBalancer.subnets has none in {missing}, where API servers run; add one"));
+        }
+        chosen
+    }
+
+    fn bastion_balancer(&mut self, zones: &[&str]) {
+        let inputs = self.inputs;
+        let Some(bastion) = inputs.aws.bastion.as_ref().filter(|_| inputs.cluster.has_role(Role::Bastion)) else {
+            return;
+        };
+        let kinds = [SubnetKind::Utility, SubnetKind::Public, SubnetKind::Private];
+        let kinds = if bastion.public { &kinds[..2] } else { &kinds[..] };
+        let subnets =
+            zones.iter().filter_map(|zone| self.first_subnet(zone, kinds)).map(|name| self.subnet(&name)).collect();
+        let additional = bastion.additional_security_groups.iter().unique().map(Link::id);
+        let balancer = LoadBalancer {
+            name: inputs.identity.balancer_name(BASTION),
+            public: bastion.public,
+            subnets,
+            addresses: Vec::new(),
+            security_groups: std::iter::once(Kind::SecurityGroup.link(BASTION)).chain(additional).collect(),
+            cross_zone: true,
+            access_log: None,
+            listeners: BTreeMap::from([(SSH_PORT.into(), self.target_group(BASTION, SSH_PORT, None))]),
+            dns_name: None,
+        };
+        if inputs.inventory.shape::<LoadBalancer>(BASTION).is_some_and(|found| found.public != bastion.public) {
+            let problem =
+                "the Bastions' load balancer cannot change its type; first remove bastionPublicName and update";
+            self.wanted.problems.push(problem.into());
+        }
+        let target = self.add(BASTION, balancer);
+        if let Some(zone) = &inputs.shared.public_zone {
+            self.add(&bastion.name, DnsRecord { zone: Link::id(zone), name: bastion.name.clone(), target });
         }
     }
 
@@ -56,6 +109,12 @@ impl Builder<'_> {
                  add one, or set api.loadBalancer.type to Internal"
             ));
         }
+        let targets =
+            inputs.cluster.groups.iter().filter(|group| self.serves_public_api(group)).map(|it| &it.name).collect_vec();
+        let subnets = match inputs.aws.api.subnets.is_empty() {
+            true => subnets,
+            false => self.chosen_subnets(|group| targets.contains(&&group.name)),
+        };
         let servers = self.target_group(PUBLIC_API, inputs.api_port, Some("/readyz"));
         self.load_balancer(PUBLIC_API, subnets, BTreeMap::from([(layout::LOAD_BALANCER_PORT.into(), servers)]))
     }
@@ -65,6 +124,7 @@ impl Builder<'_> {
         let membership = [
             (INTERNAL_API, group.role.serves_api()),
             (ISSUER, group.role == Role::Master),
+            (BASTION, group.role == Role::Bastion && self.inputs.aws.bastion.is_some()),
             (PUBLIC_API, self.inputs.aws.api.public && self.serves_public_api(group)),
         ];
         membership.into_iter().filter(|(_, member)| *member).map(|(name, _)| Kind::TargetGroup.link(name)).collect()
@@ -99,12 +159,15 @@ impl Builder<'_> {
         let public = name == PUBLIC_API;
         let given = api.additional_security_groups.iter().chain(api.security_group_override.iter().filter(|_| !public));
         let additional = given.filter(|_| public == api.public).unique().map(Link::id);
+        let addresses = api.subnets.iter().filter_map(|it| Some((self.subnet(&it.name), it.address.clone()?)));
         let balancer = LoadBalancer {
             name: self.inputs.identity.balancer_name(name),
             public,
             subnets: subnets.iter().map(|name| self.subnet(name)).collect(),
             security_groups: std::iter::once(self.balancer_group(name)).chain(additional).collect(),
+            addresses: addresses.filter(|_| public == api.public).collect(),
             cross_zone: true,
+            access_log: api.access_log.clone().filter(|_| public == api.public),
             listeners,
             dns_name: None,
         };

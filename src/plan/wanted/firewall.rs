@@ -5,12 +5,12 @@ use itertools::Itertools;
 use super::Builder;
 use crate::layout;
 use crate::model::{EtcdKind, NetworkPlugin, PodNetworkAccess, Role, Source};
-use crate::plan::names::{INTERNAL_API, PUBLIC_API};
+use crate::plan::names::{BASTION, INTERNAL_API, PUBLIC_API};
 use crate::plan::resource::{IngressRules, Peer, Rule, SecurityGroup, Traffic};
 use crate::plan::{Kind, Link};
 
-const SSH_PORT: u16 = 22;
-const IP_IN_IP: Traffic = Traffic::Protocol(4);
+pub(super) const SSH_PORT: u16 = 22;
+const IP_IN_IP: u8 = 4;
 const FRAGMENTATION_NEEDED: Traffic = Traffic::Icmp(3, 4);
 const DEFAULT_RULE_QUOTA: usize = 60;
 
@@ -40,7 +40,7 @@ impl Builder<'_> {
             match role {
                 Role::Master | Role::ApiServer => self.allow_control_plane(role, &mut rules),
                 Role::Node => self.allow_workers(&mut rules),
-                Role::Bastion => {}
+                Role::Bastion => self.allow_bastion_balancer(&mut rules),
             }
             self.security_group(&role.slug(), rules);
         }
@@ -79,6 +79,15 @@ impl Builder<'_> {
             rules.tcp(SSH_PORT, &self.machines_of(&[Role::Bastion]));
         } else {
             rules.tcp(SSH_PORT, &sources(&self.inputs.aws.ssh_access));
+        }
+    }
+
+    fn allow_bastion_balancer(&mut self, rules: &mut Rules) {
+        if self.inputs.aws.bastion.is_some() {
+            let mut own = Rules::default();
+            own.tcp(SSH_PORT, &sources(&self.inputs.aws.ssh_access));
+            self.security_group(BASTION, own);
+            rules.tcp(SSH_PORT, &[Peer::Group(Kind::SecurityGroup.link(BASTION))]);
         }
     }
 
@@ -123,8 +132,13 @@ impl Builder<'_> {
         rules.allow(Traffic::Tcp(EtcdKind::Events.metrics_port() + 1, u16::MAX), peers);
         rules.allow(Traffic::Udp(1, u16::MAX), peers);
         rules.allow(Traffic::Icmp(-1, -1), peers);
-        if matches!(self.inputs.cluster.network.plugin, NetworkPlugin::Calico | NetworkPlugin::Other) {
-            rules.allow(IP_IN_IP, &self.machines_of(&[Role::Master, Role::ApiServer, Role::Node]));
+        let protocols = match self.inputs.plugin() {
+            Some(plugin) => plugin.addon.pod_network.as_ref().map_or(&[][..], |network| (network.protocols)(&plugin)),
+            None if self.inputs.cluster.network.plugin == NetworkPlugin::Other => &[IP_IN_IP],
+            None => &[],
+        };
+        for protocol in protocols {
+            rules.allow(Traffic::Protocol(*protocol), &self.machines_of(&[Role::Master, Role::ApiServer, Role::Node]));
         }
     }
 
@@ -151,11 +165,15 @@ impl Builder<'_> {
         links.map(Peer::Group).collect()
     }
 
-    /// Amazon's plugin gives pods addresses on their machine's interfaces, inside its security groups.
+    /// Pods with addresses of the VPC are on their machine's interfaces, inside its security groups.
     fn pods(&self) -> Vec<Peer> {
         let network = &self.inputs.cluster.network;
-        let own_range = network.plugin != NetworkPlugin::AmazonVpc;
-        network.pods.iter().filter(|_| own_range).map(|range| Peer::Cidr(range.trunc().to_string())).collect()
+        network
+            .pods
+            .iter()
+            .filter(|_| !network.pods_in_vpc)
+            .map(|range| Peer::Cidr(range.trunc().to_string()))
+            .collect()
     }
 
     /// Pods, if the control plane has a route to them.

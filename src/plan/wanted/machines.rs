@@ -7,6 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use itertools::Itertools;
 
 use super::{Builder, Launch};
+use crate::catalog::Context;
 use crate::layout::tags;
 use crate::model::{Aws, Group, Machines, MixedInstances, SshKey, SubnetKind};
 use crate::plan::names::{Identity, digest};
@@ -41,6 +42,8 @@ pub fn launch_settings(aws: &Aws, machines: &Machines, image: &str) -> BTreeMap<
         ("sshKey", ssh_key.unwrap_or_default()),
         ("cpuCredits", cpu_credits(machines).unwrap_or_default()),
         ("detailedInstanceMonitoring", if machines.detailed_monitoring { "true" } else { "" }.into()),
+        ("rootVolumeOptimization", if machines.ebs_optimized { "true" } else { "" }.into()),
+        ("tenancy", machines.tenancy.clone().unwrap_or_default()),
         ("instanceMetadata.httpPutResponseHopLimit", machines.metadata_hop_limit.to_string()),
         ("additionalUserData", user_data.format(", ").to_string()),
     ];
@@ -63,6 +66,8 @@ impl Builder<'_> {
                 let mut tags = machines.tags.clone();
                 tags.extend([(tags::GROUP.into(), group.name.clone()), (tags::ROLE.into(), group.role.to_string())]);
                 let template = self.launch_template(group, machines, launch, key_pair.clone(), tags.clone());
+                // The group's own `cloudLabels` win.
+                let tags = group_tags(&inputs.addons, group).into_iter().chain(tags).collect();
                 self.scaling_group(group, machines, template, tags);
             }
         }
@@ -101,6 +106,8 @@ impl Builder<'_> {
             requires_imdsv2: true,
             metadata_hop_limit: signed(machines.metadata_hop_limit),
             detailed_monitoring: machines.detailed_monitoring,
+            ebs_optimized: machines.ebs_optimized,
+            tenancy: machines.tenancy.clone(),
             cpu_credits: cpu_credits(machines),
             // With mixed instances, the Auto Scaling group chooses the market.
             spot_max_price: machines.max_price.clone().filter(|_| machines.mixed_instances.is_none()),
@@ -161,6 +168,11 @@ impl Builder<'_> {
             self.add(&group.name, policy);
         }
     }
+}
+
+/// Those that add-ons read from the group's Auto Scaling group.
+pub fn group_tags(addons: &[Context], group: &Group) -> Tags {
+    addons.iter().flat_map(|addon| (addon.addon.group_tags)(addon, group)).collect()
 }
 
 /// A key's comment is no part of it.

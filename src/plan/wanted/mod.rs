@@ -3,19 +3,22 @@
 mod api;
 mod etcd;
 mod firewall;
+mod interruptions;
 mod machines;
 mod network;
 mod policies;
 mod roles;
+mod service_accounts;
 
 use std::collections::BTreeMap;
 
 pub use api::HEALTHY_WITHIN;
 pub use etcd::volume_name;
-pub use machines::launch_settings;
+pub use machines::{group_tags, launch_settings};
 
 use super::names::{self, Identity};
 use super::{Inventory, Key, Kind, Link, Resource, Tags};
+use crate::catalog::{self, Context};
 use crate::model::{Aws, Cluster, Version};
 
 const TAG_LIMIT: usize = 50;
@@ -25,7 +28,11 @@ pub struct Inputs<'a> {
     pub cluster: &'a Cluster,
     pub aws: &'a Aws,
     pub identity: &'a Identity,
+    /// The built-in ones that keelson installs.
+    pub addons: Vec<Context<'a>>,
     pub api_port: u16,
+    /// The first signs.
+    pub issuers: Vec<String>,
     /// The bucket and the prefix of the cluster's keys, unless the store is a directory.
     pub store: Option<String>,
     pub shared: &'a Shared,
@@ -37,6 +44,7 @@ pub struct Inputs<'a> {
 /// What was looked up about resources that are not the cluster's.
 #[derive(Clone, Debug, Default)]
 pub struct Shared {
+    pub account: String,
     /// Of an existing VPC.
     pub internet_gateway: Option<String>,
     /// The id of the zone for the API's public name.
@@ -75,14 +83,24 @@ pub struct Wanted {
     pub warnings: Vec<String>,
 }
 
+impl Inputs<'_> {
+    /// The pod network needs its ports and its rights whoever installs it.
+    fn plugin(&self) -> Option<Context<'_>> {
+        let addon = catalog::of_plugin(self.cluster.network.plugin)?;
+        Some(Context::new(addon, self.cluster, self.identity, self.cluster.version))
+    }
+}
+
 pub fn wanted(inputs: &Inputs) -> Wanted {
     let mut builder = Builder { inputs, wanted: Wanted::default() };
     builder.network();
     builder.firewall();
     builder.roles();
+    builder.service_accounts();
     builder.api();
     builder.etcd();
     builder.machines();
+    builder.interruptions();
     let mut wanted = builder.wanted;
     if let Some((key, desired)) = wanted.resources.iter().find(|(_, desired)| desired.tags.len() > TAG_LIMIT) {
         let count = desired.tags.len();

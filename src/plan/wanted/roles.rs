@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Builder, policies};
 use crate::model::Role;
 use crate::plan::names::{PRIVATE_ZONE, partition, role_name};
-use crate::plan::resource::{ADDITIONAL_POLICY, IamRole, InstanceProfile, OWN_POLICY, ZONE_ID_PLACEHOLDER};
+use crate::plan::resource::{ADDITIONAL_POLICY, IAM_PATH, IamRole, InstanceProfile, OWN_POLICY, ZONE_ID_PLACEHOLDER};
 use crate::plan::{Kind, Link};
 
 /// For all of a role's inline policies together, not counting white space.
@@ -35,13 +35,6 @@ impl Builder<'_> {
                 .filter(|(_, statements)| !statements.is_empty())
                 .map(|(name, statements)| (name.into(), document(statements)))
                 .collect();
-        let size: usize = policies.values().map(|policy| policy.to_string().len()).sum();
-        if size > POLICY_SIZE_LIMIT {
-            self.wanted.problems.push(format!(
-                "the policies of the {role} role take {size} characters and IAM allows {POLICY_SIZE_LIMIT}; move \
-                 additionalPolicies into a managed policy and name it in externalPolicies"
-            ));
-        }
 
         // The issuer takes a session's name for an instance's id, which holds only while nobody else can assume it.
         let ec2 = match partition(&self.inputs.aws.region) {
@@ -52,18 +45,31 @@ impl Builder<'_> {
         let name = role_name(&identity.name, &identity.id, role);
         let iam_role = IamRole {
             name: name.clone(),
+            path: IAM_PATH.into(),
             trust: document(vec![trust]),
             boundary: iam.permissions_boundary.clone(),
             policies,
             managed_policies: iam.external_policies.get(&role).into_iter().flatten().cloned().collect(),
             zone: (role == Role::Master).then_some(Link::Own(zone)),
+            providers: Vec::new(),
         };
+        let fix = "move additionalPolicies into a managed policy and name it in externalPolicies";
+        self.check_policy_size(&iam_role, &format!("{role} role"), fix);
         let link = self.add(&role.slug(), iam_role);
         self.add(&role.slug(), InstanceProfile { name, role: Some(link) });
     }
+
+    pub(super) fn check_policy_size(&mut self, role: &IamRole, what: &str, fix: &str) {
+        let size: usize = role.policies.values().map(|policy| policy.to_string().len()).sum();
+        if size > POLICY_SIZE_LIMIT {
+            let problem =
+                format!("the policies of the {what} take {size} characters and IAM allows {POLICY_SIZE_LIMIT}");
+            self.wanted.problems.push(format!("{problem}; {fix}"));
+        }
+    }
 }
 
-fn document(statements: Vec<Value>) -> Value {
+pub(super) fn document(statements: Vec<Value>) -> Value {
     let mut document = json!({"Version": "2012-10-17", "Statement": statements});
     document.sort_all_objects();
     document

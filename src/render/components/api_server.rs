@@ -18,6 +18,7 @@ use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
 use crate::render::versions::kubernetes_image;
 
 const NAME: &str = "kube-apiserver";
+const ISSUER: &str = "service-account-issuer";
 const EGRESS_CONFIG: &str = "/etc/kubernetes/egress-selector.yaml";
 /// After its delay, a stopping server gives requests in flight the request timeout, 60 s, and then needs a moment.
 const TIME_TO_FINISH: Duration = Duration::from_secs(65);
@@ -27,8 +28,8 @@ struct ApiServer<'a> {
     storage: &'a Storage,
 }
 
-/// The pod and its configuration files, and where local clients reach it.
-pub fn render(context: &Context, storage: &Storage, found: &mut Diagnostics) -> (Vec<Document>, Listener) {
+/// The pod and its configuration files, where local clients reach it, and its issuers.
+pub fn render(context: &Context, storage: &Storage, found: &mut Diagnostics) -> (Vec<Document>, Listener, Vec<String>) {
     let program = ApiServer { context, storage };
     let mut pod = StaticPod::render(&program, context, found);
     let listener = program.health_listener(&pod).unwrap_or(Listener::https(Host::Node, layout::API_PORT));
@@ -42,8 +43,9 @@ pub fn render(context: &Context, storage: &Storage, found: &mut Diagnostics) -> 
             pod.mount(&Mount::file(flag, path));
         }
     }
+    let issuers = pod.flags().into_iter().filter(|(name, _)| name == ISSUER).map(|(_, issuer)| issuer).collect();
     documents.push(pod.into_document(None));
-    (documents, listener.dialled())
+    (documents, listener.dialled(), issuers)
 }
 
 impl ApiServer<'_> {
@@ -84,7 +86,7 @@ impl ApiServer<'_> {
             ("requestheader-group-headers", "X-Remote-Group"),
             ("requestheader-username-headers", "X-Remote-User"),
             ("secure-port", &layout::API_PORT.to_string()),
-            ("service-account-issuer", &format!("https://kubernetes.default.svc.{}", cluster.network.dns_domain)),
+            (ISSUER, &format!("https://kubernetes.default.svc.{}", cluster.network.dns_domain)),
             ("service-account-key-file", pki::SERVICE_ACCOUNT_PUBLIC_KEY),
             ("service-account-signing-key-file", pki::SERVICE_ACCOUNT_KEY),
             ("service-cluster-ip-range", &cluster.network.services.iter().join(",")),
@@ -97,6 +99,9 @@ impl ApiServer<'_> {
         self.etcd_files().for_each(|(flag, path)| flags.set(flag, path));
         if !self.storage.events.is_empty() {
             flags.set("etcd-servers-overrides", format!("/events#{}", self.storage.events.join(";")));
+        }
+        if let Some(discovery) = cluster.aws().and_then(|aws| aws.discovery.as_ref()) {
+            flags.set(ISSUER, &discovery.url);
         }
         if cluster.encrypt_secrets {
             flags.set("encryption-provider-config", pki::ENCRYPTION_CONFIG);
@@ -152,6 +157,17 @@ impl Program for ApiServer<'_> {
     }
 
     fn derive_flags(&self, pod: &mut StaticPod) {
+        let cluster = self.context.cluster;
+        // The first signs. Without any, the server does not start, which the checker says.
+        if let Some((_, signer)) = pod.flags().into_iter().find(|(name, _)| name == ISSUER) {
+            cluster.additional_issuers.iter().for_each(|issuer| pod.repeat_flag(ISSUER, issuer));
+            if cluster.aws().is_some_and(|aws| aws.discovery.is_some()) {
+                pod.derive(
+                    "service-account-jwks-uri",
+                    &format!("{}/{}", signer.trim_end_matches('/'), layout::discovery::KEYS),
+                );
+            }
+        }
         // The server refuses to start with both.
         if pod.flag("authorization-config").is_some() && !pod.is_users("authorization-mode") {
             pod.remove_flag("authorization-mode");

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use super::client_flags::client_flags;
 use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
-use crate::model::{Cluster, Component, NetworkPlugin, PatchTarget};
+use crate::model::{Cluster, Component, PatchTarget};
 use crate::render::context::{Context, has_cloud_controller};
 use crate::render::flags;
 use crate::render::listener::Listener;
@@ -44,8 +44,7 @@ impl Program for ControllerManager<'_> {
         ] {
             flags.set(name, value);
         }
-        // The VPC plugin takes pods' addresses from the subnets.
-        if cluster.network.plugin != NetworkPlugin::AmazonVpc {
+        if !cluster.network.pods_in_vpc {
             flags.set("allocate-node-cidrs", true);
             flags.set("cluster-cidr", cluster.network.pods.iter().join(","));
         }

@@ -194,7 +194,7 @@ impl Program for MemberPod<'_> {
             name: self.etcd.kind.pod_name(),
             program: "etcd",
             version,
-            image: versions::image(self.context.cluster, "etcd", &format!("{version}-0")),
+            image: self.context.cluster.assets.image("etcd", &format!("{version}-0")),
             flags: self.flags(version),
             consumed_field: Some(BIND_FIELD),
             mounts: vec![

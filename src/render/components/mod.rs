@@ -22,12 +22,13 @@ pub struct ControlPlane {
     pub api: Listener,
     /// The `--initial-cluster` of each etcd member on the node.
     pub etcd_members: Vec<String>,
+    pub issuers: Vec<String>,
 }
 
 /// For a Master or an APIServer.
 pub fn render(context: &Context, found: &mut Diagnostics) -> ControlPlane {
     let (mut documents, storage) = etcd::render(context, found);
-    let (api_documents, api) = api_server::render(context, &storage, found);
+    let (api_documents, api, issuers) = api_server::render(context, &storage, found);
     documents.extend(api_documents);
     if context.group.role == Role::Master {
         let manager = controller_manager::render(context, found);
@@ -43,12 +44,17 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> ControlPlane {
             kubeconfig::with_certificate(layout::SCHEDULER_KUBECONFIG, &api.url(), pki::SCHEDULER_CLIENT),
         ]);
     }
-    ControlPlane { documents, api, etcd_members: storage.initial_clusters }
+    ControlPlane { documents, api, etcd_members: storage.initial_clusters, issuers }
 }
 
 /// The port on which the API servers listen, after every flag and patch.
 pub fn api_port(cluster: &Cluster) -> u16 {
     cluster.groups_of(Role::Master).next().map_or(layout::API_PORT, |group| control_plane_of(cluster, group).api.port)
+}
+
+/// The issuers whose service account tokens the API servers accept. The first signs.
+pub fn issuers(cluster: &Cluster) -> Vec<String> {
+    cluster.groups_of(Role::Master).next().map(|group| control_plane_of(cluster, group).issuers).unwrap_or_default()
 }
 
 /// For a look at another group, whose own rendering reports its faults.

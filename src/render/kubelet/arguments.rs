@@ -11,6 +11,7 @@ use crate::render::context::{Context, has_cloud_controller};
 use crate::render::document::Document;
 use crate::render::dropped;
 use crate::render::flags::{self, Flags};
+use crate::render::machine::ecr;
 
 pub const TAINTS_FLAG: &str = "register-with-taints";
 const LABELS_FLAG: &str = "node-labels";
@@ -27,6 +28,9 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
     ]);
     if has_cloud_controller(context.cluster) {
         flags.set("cloud-provider", "external");
+    }
+    if ecr::is_provided(context.cluster, context.group) {
+        ecr::KUBELET_FLAGS.into_iter().for_each(|(name, value)| flags.set(name, value));
     }
     flags.set(LABELS_FLAG, own_labels.format(","));
     let edits: Vec<FlagEdit> = context.group.kubelet.extra_args.iter().filter_map(keep_own_marks).collect();

@@ -2,18 +2,19 @@
 
 use itertools::Itertools;
 use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item, Table};
 
 use super::paths::{CNI_TEMPLATE, CONTAINERD_DIR};
 use crate::files::File;
 use crate::model::{Cluster, Group, NetworkPlugin};
-use crate::render::{addons, versions};
+use crate::render::versions;
 use crate::templates::fill;
 
 /// No pod starts unless `cgroup_driver` is the kubelet's.
 pub fn files(cluster: &Cluster, group: &Group, cgroup_driver: Option<&str>) -> Vec<File> {
     let mut files = Vec::new();
     let mut cni_template = None;
-    if !addons::has_pod_network(cluster.network.pod_access, group.role) {
+    if !cluster.network.reaches(group.role) {
         // The kubelet is Ready only with some network configured.
         let loopback = include_str!("../../../templates/machine/cni-loopback.conflist");
         files.push(File::new("/etc/cni/net.d/00-keelson-loopback.conflist", loopback));
@@ -29,15 +30,49 @@ pub fn files(cluster: &Cluster, group: &Group, cgroup_driver: Option<&str>) -> V
     }));
 
     let values = json!({
-        "sandbox_image": toml_string(&versions::pause_image(cluster)),
+        "sandbox_image": toml_string(&group.containerd.sandbox_image.clone().unwrap_or_else(|| versions::pause_image(cluster))),
         "restricted": group.containerd.restrict_oom_score_adj,
         "systemd_cgroup": cgroup_driver != Some("cgroupfs"),
         "cni_template": cni_template,
         "mirrors": mirrors,
     });
     let config = fill(include_str!("../../../templates/machine/containerd.toml"), &values);
+    let config = group
+        .containerd
+        .config_override
+        .clone()
+        .unwrap_or_else(|| with_additions(&config, &group.containerd.additions));
     files.push(File::new(format!("{CONTAINERD_DIR}/config.toml"), config));
     files
+}
+
+/// A key that is in the way of a table gives way to it.
+fn with_additions(config: &str, additions: &[(Vec<String>, Value)]) -> String {
+    let mut document: DocumentMut = config.parse().expect("the template is TOML, and its values are quoted");
+    for (path, value) in additions {
+        let slot = path.iter().fold(document.as_item_mut(), |item, key| {
+            if !item.is_table_like() {
+                let mut table = Table::new();
+                table.set_implicit(true);
+                *item = Item::Table(table);
+            }
+            &mut item[key]
+        });
+        *slot = toml_value(value).map_or(Item::None, Item::Value);
+    }
+    document.to_string()
+}
+
+/// A null removes its key.
+fn toml_value(value: &Value) -> Option<toml_edit::Value> {
+    Some(match value {
+        Value::Null => return None,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => number.as_i64().map(Into::into).or(number.as_f64().map(Into::into))?,
+        Value::String(text) => text.into(),
+        Value::Array(items) => items.iter().filter_map(toml_value).collect(),
+        Value::Object(entries) => entries.iter().filter_map(|(key, value)| Some((key, toml_value(value)?))).collect(),
+    })
 }
 
 fn hosts(addresses: &[String]) -> String {

@@ -2,13 +2,14 @@
 //! the user's hooks and files.
 
 mod containerd;
+pub(super) mod ecr;
 mod units;
 mod user_data;
 pub mod versions;
 
 use itertools::Itertools;
 
-pub use self::units::{mount_name, mount_unit};
+pub use self::units::{mount_name, mount_unit, users_mount_unit};
 pub use self::user_data::{UserData, user_data};
 use crate::files::File;
 use crate::layout::paths;
@@ -20,6 +21,8 @@ pub(super) fn files(cluster: &Cluster, group: &Group, cgroup_driver: Option<&str
     if group.role.runs_kubelet() {
         files.extend(units::built_in(cluster, group));
         files.extend(containerd::files(cluster, group, cgroup_driver));
+        files.extend(cluster.proxy.iter().flat_map(units::proxy));
+        files.extend(ecr::is_provided(cluster, group).then(ecr::files).into_iter().flatten());
         files.push(File::new("/etc/modules-load.d/keelson.conf", "overlay\nbr_netfilter\n"));
     }
     files.extend(sysctls(cluster, group));

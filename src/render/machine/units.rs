@@ -5,7 +5,7 @@ use serde_json::json;
 use super::paths::{self, AGENT_UNIT, CONTAINERD_UNIT, KUBELET_UNIT, LEAVE_UNIT};
 use crate::files::File;
 use crate::layout;
-use crate::model::{Cluster, Group, Hook};
+use crate::model::{Cluster, Group, Hook, Proxy, VolumeMount};
 use crate::templates::fill;
 
 pub fn built_in(cluster: &Cluster, group: &Group) -> Vec<File> {
@@ -33,6 +33,15 @@ pub fn built_in(cluster: &Cluster, group: &Group) -> Vec<File> {
     units.into_iter().map(|(name, template)| File::new(paths::unit(name), fill(template, &values))).collect()
 }
 
+/// A drop-in for each unit that dials out. A proxy's settings hold no space, quote or `%`.
+pub fn proxy(proxy: &Proxy) -> [File; 3] {
+    let lines: String =
+        proxy.environment().iter().map(|(name, value)| format!("Environment={name}={value}\n")).collect();
+    let drop_in =
+        |unit| File::new(format!("{}.d/keelson-proxy.conf", paths::unit(unit)), format!("[Service]\n{lines}"));
+    [CONTAINERD_UNIT, KUBELET_UNIT, AGENT_UNIT].map(drop_in)
+}
+
 pub fn hook(hook: &Hook) -> File {
     let text = if hook.raw {
         hook.manifest.clone()
@@ -54,6 +63,21 @@ pub fn mount_unit(volume: &str, device: &str, directory: &str) -> (String, File)
     let name = mount_name(directory);
     let values = json!({ "volume": volume, "device": device, "directory": directory.replace('%', "%%") });
     let file = File::new(paths::unit(&name), fill(include_str!("../../../templates/machine/volume.mount"), &values));
+    (name, file)
+}
+
+/// As `mount_unit`, for one of a group's `volumeMounts`.
+pub fn users_mount_unit(mount: &VolumeMount, device: &str) -> (String, File) {
+    let name = mount_name(&mount.path);
+    let options = std::iter::once("defaults").chain(mount.mount_options.iter().map(String::as_str));
+    let values = json!({
+        "device": device.replace('%', "%%"),
+        "directory": mount.path.replace('%', "%%"),
+        "filesystem": mount.filesystem,
+        "options": options.collect::<Vec<_>>().join(","),
+    });
+    let file =
+        File::new(paths::unit(&name), fill(include_str!("../../../templates/machine/users-volume.mount"), &values));
     (name, file)
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::files::sha256_hex;
 use crate::layout::{self, keys, paths};
 use crate::location::Location;
-use crate::model::{Role, UserDataPart};
+use crate::model::{Proxy, Role, UserDataPart};
 use crate::templates::fill;
 
 /// EC2's limit, before base64.
@@ -24,6 +24,7 @@ pub struct UserData<'a> {
     pub role: Role,
     pub agent_hash: &'a str,
     pub config_hash: &'a str,
+    pub proxy: Option<&'a Proxy>,
     pub extra: &'a [UserDataPart],
 }
 
@@ -47,11 +48,15 @@ fn script(data: &UserData<'_>) -> Result<String> {
     };
     let key = |name: String| format!("{prefix}{}/{name}", data.cluster);
     let folder = |file: &'static str| Path::new(file).parent().unwrap_or(Path::new("/")).display();
+    let variables = data.proxy.iter().flat_map(|proxy| proxy.environment());
+    let proxy: Vec<String> =
+        variables.map(|(name, value)| shlex::try_quote(&format!("{name}={value}")).map(Into::into)).try_collect()?;
     // A location that parses holds nothing that a URL or a unit file would misread.
     let values = json!({
         "region": shlex::try_quote(data.region)?,
         "bucket": shlex::try_quote(&bucket)?,
         "store": store,
+        "proxy": proxy,
         "agent_key": shlex::try_quote(&key(keys::agent(data.agent_hash)))?,
         "agent_hash": data.agent_hash,
         "config_key": shlex::try_quote(&key(keys::config(&data.role.slug(), data.config_hash)))?,

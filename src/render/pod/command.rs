@@ -60,6 +60,20 @@ impl StaticPod {
         container[list] = arguments.into();
     }
 
+    /// Gives a flag that the pod has one more value, after its others, unless it has that value.
+    pub fn repeat_flag(&mut self, name: &str, value: &str) {
+        let argument = Value::from(format!("--{name}={value}"));
+        let mut is_needed = !self.flags().contains(&(name.into(), value.into()));
+        for list in LISTS.iter().rev() {
+            if let Some(Value::Array(arguments)) = self.container_mut().get_mut(list).filter(|_| is_needed)
+                && let Some(last) = arguments.iter().rposition(|item| name_of(item).as_deref() == Some(name))
+            {
+                arguments.insert(last + 1, argument.clone());
+                is_needed = false;
+            }
+        }
+    }
+
     pub fn remove_flag(&mut self, name: &str) {
         self.each_list(|arguments| arguments.retain(|item| name_of(item).as_deref() != Some(name)));
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::static_pod::StaticPod;
 use crate::model::{Component, FlagChange, Group, HostMount};
-use crate::objects::items;
+use crate::objects::{items, push};
 
 /// Where Debian's and Amazon's images keep the public authorities, and what their links point at.
 const SYSTEM_CERTIFICATES: [(&str, &str); 5] = [
@@ -111,8 +111,4 @@ impl StaticPod {
         push(&mut self.pod["spec"]["volumes"], json!(volume));
         push(&mut self.container_mut()["volumeMounts"], json!(volume_mount));
     }
-}
-
-fn push(list: &mut Value, item: Value) {
-    *list = items(list).iter().cloned().chain([item]).collect();
 }

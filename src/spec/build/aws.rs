@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::subnets;
+use super::{load_balancers, service_accounts, subnets};
 use crate::diagnostics::Diagnostics;
-use crate::model::{ApiLoadBalancer, Aws, Component, Iam, Role, Source, SshKey, Subnet, SubnetKind};
-use crate::spec::formats;
+use crate::model::{Aws, Component, Iam, Role, Source, SshKey};
+use crate::schema::formats;
 use crate::yaml::{self, Node};
 
 pub fn build(spec: &Node, cluster_name: &str, api_server: &Component, found: &mut Diagnostics) -> Aws {
@@ -19,12 +19,16 @@ pub fn build(spec: &Node, cluster_name: &str, api_server: &Component, found: &mu
         let message = "`kubernetesApiAccess` is not set, so only the cluster's own machines can reach the API";
         found.warning(&spec.origin, message, "list the ranges that you work from, or write `[]`");
     }
+    let region = subnets.first().and_then(|subnet| formats::region_of(&subnet.zone)).unwrap_or_default().to_owned();
+    let api = load_balancers::api(spec, cluster_name, &subnets, found);
     Aws {
-        region: subnets.first().and_then(|subnet| formats::region_of(&subnet.zone)).unwrap_or_default().into(),
+        discovery: service_accounts::discovery(spec, &region, found),
+        bastion: load_balancers::bastion(spec, &api, found),
+        region,
         vpc_id: spec.string_at("networkID"),
         cidr: spec.parsed_at("networkCIDR").unwrap_or_default(),
         additional_cidrs: spec.texts_at("additionalNetworkCIDRs").filter_map(|range| range.parse().ok()).collect(),
-        api: load_balancer(spec, cluster_name, &subnets, found),
+        api,
         subnets,
         api_access: sources("kubernetesApiAccess"),
         ssh_access: sources("sshAccess"),
@@ -60,55 +64,6 @@ fn ssh_key(spec: &Node, found: &mut Diagnostics) -> Option<SshKey> {
     }
 }
 
-fn load_balancer(spec: &Node, cluster_name: &str, subnets: &[Subnet], found: &mut Diagnostics) -> ApiLoadBalancer {
-    let has_public_subnet = subnets.iter().any(|subnet| subnet.kind != SubnetKind::Private);
-    let public = spec.text_at("api.loadBalancer.type").map_or(has_public_subnet, |kind| kind == "Public");
-    if public && !has_public_subnet && subnets.len() == spec.items_at("subnets").len() && !subnets.is_empty() {
-        let message = "a public load balancer needs a Public or Utility subnet";
-        found.error(spec.origin_of("api.loadBalancer.type"), message, "add one, or use `type: Internal`");
-    }
-    let kind = if public { "a public" } else { "an internal" };
-    if let Some(dns) = spec.get("api.dns").filter(|_| spec.get("api.loadBalancer").is_none()) {
-        found.note(&dns.origin, format!("`api.dns` becomes {kind} network load balancer in front of the API servers"));
-    }
-    if spec.text_at("api.loadBalancer.class") == Some("Classic") {
-        found.note(spec.origin_of("api.loadBalancer.class"), "the Classic load balancer becomes a Network one");
-    }
-    let (public_name, dns_zone) = public_name(spec, cluster_name, found);
-    ApiLoadBalancer {
-        public,
-        include_masters: spec.is_true("api.loadBalancer.includeMasters"),
-        additional_security_groups: spec.strings_at("api.loadBalancer.additionalSecurityGroups"),
-        security_group_override: spec.string_at("api.loadBalancer.securityGroupOverride"),
-        public_name,
-        dns_zone,
-    }
-}
-
-/// The API's name, and the zone in which to publish it.
-fn public_name(spec: &Node, cluster_name: &str, found: &mut Diagnostics) -> (Option<String>, Option<String>) {
-    let is_gossip = cluster_name.ends_with(".k8s.local");
-    if is_gossip {
-        let message = "a `.k8s.local` name needs no gossip here: kubeconfigs dial the load balancer by its own name";
-        found.note(&spec.origin, message);
-    }
-    let is_published = !is_gossip && spec.text_at("topology.dns.type") != Some("None");
-    let given = spec.string_at("masterPublicName");
-    match spec.get("dnsZone") {
-        Some(zone) if is_published => {
-            return (given.or_else(|| Some(format!("api.{cluster_name}"))), zone.text().map(str::to_owned));
-        }
-        Some(zone) => found.note(&zone.origin, "`dnsZone` has no effect: this cluster publishes no name"),
-        None if is_published && given.is_some() => found.warning(
-            spec.origin_of("masterPublicName"),
-            "the API's certificate covers `masterPublicName`, but no DNS record is made for it",
-            "set `dnsZone` to the Route 53 zone that holds the name, or point it at the load balancer yourself",
-        ),
-        None => {}
-    }
-    (given, None)
-}
-
 fn iam(spec: &Node, found: &mut Diagnostics) -> Iam {
     let by_role = |path: &'static str| {
         spec.entries_at(path).iter().filter_map(|entry| Some((entry.key.parse::<Role>().ok()?, &entry.node)))
@@ -129,10 +84,12 @@ fn iam(spec: &Node, found: &mut Diagnostics) -> Iam {
         allow_container_registry: spec.is_true("iam.allowContainerRegistry"),
         additional_policies,
         external_policies,
+        service_accounts: service_accounts::roles(spec, found),
+        addons_have_roles: service_accounts::addons_have_roles(spec),
     }
 }
 
-fn statements(node: &Node, found: &mut Diagnostics) -> Vec<serde_json::Value> {
+pub fn statements(node: &Node, found: &mut Diagnostics) -> Vec<serde_json::Value> {
     let lists = match node.text() {
         Some(_) => yaml::embedded(node).map_err(|errors| found.extend(errors)).unwrap_or_default(),
         None => vec![node.clone()],

@@ -1,13 +1,11 @@
 //! A static pod's flags, environment, volumes and resources.
 
-use itertools::Itertools;
-
 use super::values::{report_duplicates, texts_of};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Component, EnvVar, FlagChange, FlagEdit, HostMount, Resources};
 use crate::placeholder::NODE_ADDRESS;
-use crate::spec::schema::{Effect, Shape, Tables, rows};
-use crate::yaml::{Node, Value};
+use crate::schema::{Tables, typed_flags};
+use crate::yaml::Node;
 
 pub fn build(node: Option<&Node>, tables: Tables, found: &mut Diagnostics) -> Component {
     let Some(node) = node else { return Component::default() };
@@ -40,39 +38,6 @@ pub fn node_address(node: &Node, found: &mut Diagnostics) -> Option<Node> {
     None
 }
 
-/// The flags for the fields that the tables map to one.
-pub fn typed_flags(node: &Node, tables: Tables) -> Vec<FlagEdit> {
-    let mut edits = Vec::new();
-    for field in rows(tables) {
-        match (field.effect, field.shape, node.get(field.name)) {
-            (Effect::Flag(flag), _, Some(value)) => edits.extend(flag_edits(flag, value)),
-            (_, Shape::Object(tables), Some(inner)) => edits.extend(typed_flags(inner, tables)),
-            _ => {}
-        }
-    }
-    edits
-}
-
-fn flag_edits(flag: &str, node: &Node) -> Vec<FlagEdit> {
-    let parts: Vec<String> = match &node.value {
-        Value::Null => Vec::new(),
-        Value::Plain(text) | Value::Text(text) => vec![text.clone()],
-        Value::List(items) => items.iter().filter_map(Node::text).map(str::to_owned).collect(),
-        Value::Map(entries) => {
-            entries.iter().filter_map(|entry| Some(format!("{}={}", entry.key, entry.node.text()?))).sorted().collect()
-        }
-    };
-    let edit = |change| FlagEdit { name: flag.into(), change, origin: node.origin.clone() };
-    match flag {
-        _ if parts.is_empty() => Vec::new(),
-        // Setting the list would switch NodeRestriction off silently.
-        "enable-admission-plugins" => parts.into_iter().map(FlagChange::Append).map(edit).collect(),
-        // A claim's value may hold commas.
-        "oidc-required-claim" => parts.into_iter().map(FlagChange::Set).map(edit).collect(),
-        _ => vec![edit(FlagChange::Set(parts.join(",")))],
-    }
-}
-
 pub fn extra_args(component: &Node, found: &mut Diagnostics) -> Vec<FlagEdit> {
     let listed = component.items_at("extraArgs").iter().filter_map(|item| Some((item.text_at("name")?, item)));
     let mapped = component.entries_at("extraArgs").iter().flat_map(|entry| {
@@ -101,7 +66,7 @@ fn flag_change(name: &str, node: &Node, found: &mut Diagnostics) -> Option<FlagC
     }
 }
 
-fn env_var(node: &Node, found: &mut Diagnostics) -> Option<EnvVar> {
+pub fn env_var(node: &Node, found: &mut Diagnostics) -> Option<EnvVar> {
     node.text_at("name")?;
     match serde_json::from_value(node.to_json()) {
         Ok(variable) => Some(EnvVar { variable, origin: node.origin.clone() }),

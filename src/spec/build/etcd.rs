@@ -4,8 +4,9 @@ use super::values::{report_duplicates, texts_of};
 use super::{backups, component, volume};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Etcd, EtcdCluster, EtcdKind, EtcdMember, ExternalEtcd, Group, Role, Version};
+use crate::schema::formats;
+use crate::spec::fields::cluster::ETCD_CLUSTER;
 use crate::spec::fields::components::POD;
-use crate::spec::formats;
 use crate::yaml::Node;
 
 const DEFAULT_VOLUME_GIB: u32 = 20;
@@ -61,7 +62,10 @@ fn cluster(
     on_aws: bool,
     found: &mut Diagnostics,
 ) -> EtcdCluster {
-    let mut component = component::build(Some(node), &[POD], found);
+    let mut component = component::build(Some(node), &[POD, ETCD_CLUSTER], found);
+    let is_etcds = |variable: &&Node| variable.text_at("name").is_some_and(|name| !name.starts_with(backups::MANAGERS));
+    let variables = node.items_at("manager.env").iter().filter(is_etcds);
+    component.env.extend(variables.filter_map(|variable| component::env_var(variable, found)));
     for (field, flag) in [("heartbeatInterval", "heartbeat-interval"), ("leaderElectionTimeout", "election-timeout")] {
         if let (Some(given), Some(time)) = (node.get(field), node.text_at(field).and_then(formats::duration)) {
             component.fields.push(component::set(flag, time.as_millis().to_string(), given));

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use super::values::{report_duplicates, texts_of};
-use super::{cluster_label, hosts, machine, machines, overlay};
+use super::{cluster_label, containerd, hosts, machine, machines, overlay};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Amount, Aws, Group, PatchTarget, Placement, Role, RollingUpdate, Strategy};
-use crate::spec::{formats, patches};
+use crate::schema::formats;
+use crate::spec::patches;
 use crate::yaml::Node;
 
 /// The groups that could be built, in the order of the input.
@@ -54,10 +55,8 @@ fn build(
 ) -> Option<Group> {
     let layers = [cluster_spec, spec];
     let control_plane = cluster_spec.get("masterKubelet").filter(|_| role.serves_api());
-    let kubelet = overlay::kubelet(
-        [cluster_spec.get("kubelet"), control_plane, spec.get("kubelet")].into_iter().flatten(),
-        found,
-    );
+    let shared = || [cluster_spec.get("kubelet"), control_plane].into_iter().flatten();
+    let kubelet = overlay::kubelet(shared().chain(spec.get("kubelet")), found);
     let file_assets = machine::file_assets(layers, role, found);
     let hooks = machine::hooks(layers, role, found);
     let patches = patches::build(spec, found);
@@ -71,10 +70,10 @@ fn build(
         origin: document.origin_of("metadata.name").clone(),
         role,
         placement: placement?,
-        labels: spec.string_map_at("nodeLabels"),
-        taints: spec.texts_at("taints").filter_map(formats::taint).collect(),
+        labels: shared().chain([spec]).flat_map(|layer| layer.string_map_at("nodeLabels")).collect(),
+        taints: shared().chain([spec]).flat_map(|layer| layer.texts_at("taints")).filter_map(formats::taint).collect(),
         kubelet,
-        containerd: machine::containerd(layers),
+        containerd: containerd::build(layers, control_plane, found),
         sysctls: layers
             .iter()
             .flat_map(|layer| layer.texts_at("sysctlParameters"))

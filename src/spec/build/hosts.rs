@@ -4,7 +4,7 @@ use super::values::report_duplicates;
 use crate::diagnostics::Diagnostics;
 use crate::layout;
 use crate::model::{self, Component, Endpoint, Group, Host, Network, Provider, Role};
-use crate::spec::formats;
+use crate::schema::formats;
 use crate::yaml::Node;
 
 /// `None` if a host is wrong, so that the rest are not counted as if they were all.

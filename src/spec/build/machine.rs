@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::values::{report_duplicates, texts_of};
 use crate::diagnostics::Diagnostics;
-use crate::model::{Containerd, FileAsset, Hook, Role};
-use crate::spec::formats;
+use crate::model::{FileAsset, Hook, Role};
+use crate::schema::formats;
 use crate::yaml::Node;
 
 const UNIT_SUFFIXES: [&str; 9] =
@@ -18,22 +18,25 @@ pub fn last<'a>([cluster, group]: [&'a Node; 2], path: &str) -> Option<&'a Node>
     group.get(path).or_else(|| cluster.get(path))
 }
 
-pub fn containerd(layers: [&Node; 2]) -> Containerd {
-    let version = |path: &str| last(layers, path)?.text()?.parse().ok();
-    let is_true = |path: &str| last(layers, path).and_then(Node::boolean) == Some(true);
-    let mirrors = layers.iter().flat_map(|layer| layer.entries_at("containerd.registryMirrors"));
-    let addresses = |list: &Node| list.items().iter().filter_map(Node::text).map(str::to_owned).collect();
-    Containerd {
-        version: version("containerd.version"),
-        runc_version: version("containerd.runc.version"),
-        skip_install: is_true("containerd.skipInstall"),
-        registry_mirrors: mirrors.map(|entry| (entry.key.clone(), addresses(&entry.node))).collect(),
-        restrict_oom_score_adj: is_true("containerd.restrictOOMScoreAdj"),
-    }
+pub fn packages(layers: [&Node; 2]) -> Vec<String> {
+    let chrony = manages_time(layers[0]).then(|| "chrony".into());
+    layers.iter().flat_map(|layer| layer.strings_at("packages")).chain(chrony).unique().collect()
 }
 
-pub fn packages(layers: [&Node; 2]) -> Vec<String> {
-    layers.iter().flat_map(|layer| layer.strings_at("packages")).unique().collect()
+fn manages_time(spec: &Node) -> bool {
+    spec.get("ntp").is_some_and(|ntp| ntp.bool_at("managed") != Some(false))
+}
+
+/// A unit of its own, since distributions differ in the name of chrony's and in where it reads its configuration.
+fn time_hook(spec: &Node) -> Option<Hook> {
+    (manages_time(spec) && spec.text_at("cloudProvider") == Some("aws")).then(|| Hook {
+        name: "keelson-time.service".into(),
+        before: Vec::new(),
+        requires: Vec::new(),
+        manifest: include_str!("../../../templates/machine/keelson-time.service").into(),
+        raw: true,
+        origin: spec.origin_of("ntp").clone(),
+    })
 }
 
 /// The items of a list that are for this role, without those of the cluster that the group replaces by name.
@@ -89,7 +92,8 @@ pub fn hooks(layers: [&Node; 2], role: Role, found: &mut Diagnostics) -> Vec<Hoo
             origin: node.origin.clone(),
         })
     };
-    let hooks: Vec<Hook> = for_role(layers, "hooks", role).into_iter().enumerate().filter_map(hook).collect();
+    let users = for_role(layers, "hooks", role).into_iter().enumerate().filter_map(hook);
+    let hooks: Vec<Hook> = users.chain(time_hook(layers[0])).collect();
     report_duplicates(hooks.iter().map(|hook| (&hook.name, &hook.origin)), "hook", found);
     for hook in &hooks {
         if hook.raw && !(hook.before.is_empty() && hook.requires.is_empty()) {

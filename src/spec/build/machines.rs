@@ -10,9 +10,9 @@ use super::values::{report_duplicates, texts_of};
 use super::volume;
 use crate::diagnostics::Diagnostics;
 use crate::model::{
-    Aws, ExtraVolume, Image, Machines, MixedInstances, Role, Scaling, Subnet, SubnetKind, UserDataPart,
+    Aws, ExtraVolume, Image, Machines, MixedInstances, Role, Scaling, Subnet, SubnetKind, UserDataPart, VolumeMount,
 };
-use crate::spec::formats;
+use crate::schema::formats;
 use crate::yaml::Node;
 
 /// Of the 21 devices from f to z, two stay free for the etcd clusters.
@@ -46,6 +46,8 @@ pub fn build(
         let message = format!("a Master takes at most {MOST_MASTER_VOLUMES} `volumes`, since etcd's need devices too");
         found.error(&surplus.origin, message, "use fewer and larger volumes");
     }
+    report_duplicates(texts_of(spec.items_at("volumeMounts"), "device"), "device", found);
+    report_duplicates(texts_of(spec.items_at("volumeMounts"), "path"), "mount point", found);
     let extra_volumes = spec.items_at("volumes").iter().filter_map(|node| extra_volume(node, found)).collect();
     let scaling = scaling(spec, role, min_size == max_size, found);
     let max_instance_lifetime_seconds = lifetime(spec, found);
@@ -72,7 +74,10 @@ pub fn build(
         }),
         subnets: subnets.iter().map(|subnet| subnet.name.clone()).collect(),
         root_volume,
+        ebs_optimized: spec.is_true("rootVolumeOptimization"),
         extra_volumes,
+        volume_mounts: spec.items_at("volumeMounts").iter().filter_map(volume_mount).collect(),
+        tenancy: spec.string_at("tenancy").filter(|tenancy| tenancy != "default"),
         additional_security_groups,
         security_group_override: spec.string_at("securityGroupOverride"),
         instance_profile: spec.string_at("iam.profile"),
@@ -87,6 +92,8 @@ pub fn build(
         max_instance_lifetime_seconds,
         suspend_processes: spec.strings_at("suspendProcesses"),
         scaling,
+        autoscale: spec.bool_at("autoscale"),
+        autoscale_priority: spec.parsed_at("autoscalePriority"),
         additional_user_data: spec.items_at("additionalUserData").iter().filter_map(user_data_part).collect(),
         tags: spec.string_map_at("cloudLabels"),
     })
@@ -172,6 +179,16 @@ fn extra_volume(node: &Node, found: &mut Diagnostics) -> Option<ExtraVolume> {
         volume: volume::build(node, &volume::EXTRA, 1, found),
         device: node.string_at("device")?,
         delete_on_termination: node.bool_at("deleteOnTermination") != Some(false),
+    })
+}
+
+fn volume_mount(node: &Node) -> Option<VolumeMount> {
+    Some(VolumeMount {
+        device: node.string_at("device")?,
+        path: node.text_at("path")?.trim_end_matches('/').into(),
+        filesystem: node.text_at("filesystem").unwrap_or("ext4").into(),
+        format_options: node.strings_at("formatOptions"),
+        mount_options: node.strings_at("mountOptions"),
     })
 }
 

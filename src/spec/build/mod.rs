@@ -1,34 +1,45 @@
 //! Builds the model from documents that conform to their tables, checking how fields bear on each other.
 
+mod addons;
 mod aws;
 mod backups;
 mod component;
+mod containerd;
 mod etcd;
 mod group;
 mod hosts;
+mod load_balancers;
 mod machine;
 mod machines;
 mod network;
 mod no_effect;
 mod overlay;
+mod proxy;
+mod service_accounts;
 mod subnets;
 mod values;
 mod volume;
 
 use super::fields::components;
 use super::findings::Findings;
-use super::{addons, patches};
-use crate::diagnostics::Diagnostics;
-use crate::model::{Addons, Assets, BuiltInAddon, Cluster, PodNetworkAccess, Provider, Role, Version};
+use super::{ADDITIONAL_ISSUERS, patches};
+use crate::diagnostics::{Diagnostics, Origin};
+use crate::model::{Assets, Cluster, PodNetworkAccess, Provider, Role, Version};
+use crate::schema::formats::is_foreign_store;
 use crate::yaml::Node;
 
 /// `None` only if an error has been reported.
-pub fn cluster(document: &Node, group_documents: &[Node], findings: &mut Findings) -> Option<Cluster> {
+pub fn cluster(
+    document: &Node,
+    group_documents: &[Node],
+    plugin_is_users: bool,
+    findings: &mut Findings,
+) -> Option<Cluster> {
     let spec = document.get("spec").filter(|spec| spec.is_map())?;
     let name = document.text_at("metadata.name");
-    let custom = addons::build(spec, &mut findings.found);
-    let network = network::build(spec, &custom, findings);
+    let addons = addons::build(spec, plugin_is_users, findings);
     let found = &mut findings.found;
+    let network = network::build(spec, &addons, found);
     let on_aws = spec.text_at("cloudProvider") == Some("aws");
 
     let api_server = component::build(spec.get("kubeAPIServer"), components::API_SERVER, found);
@@ -59,12 +70,8 @@ pub fn cluster(document: &Node, group_documents: &[Node], findings: &mut Finding
     let patches = patches::build(spec, found);
     let encrypt_secrets = encrypts_secrets(spec, found);
     let version = kubernetes_version(spec, found)?;
-    let built_in = |enabled: bool, image: &str| BuiltInAddon { enabled, image: spec.string_at(image) };
-    let is_on = |path: &str| spec.bool_at(path) != Some(false);
-    let ebs_csi =
-        on_aws && is_on("cloudConfig.awsEBSCSIDriver.enabled") && is_on("cloudConfig.awsEBSCSIDriver.managed");
     let trimmed = |path: &str| spec.text_at(path).map(|text| text.trim_end_matches('/').to_owned());
-    let cluster = Cluster {
+    let mut cluster = Cluster {
         name: name?.to_owned(),
         origin: document.origin.clone(),
         field_origins: spec.entries().iter().map(|entry| (entry.key.clone(), entry.node.origin.clone())).collect(),
@@ -79,27 +86,30 @@ pub fn cluster(document: &Node, group_documents: &[Node], findings: &mut Finding
         expose_metrics: spec.is_true("exposeMetrics"),
         api_extra_sans: spec.texts_at("additionalSans").map(str::to_lowercase).collect(),
         encrypt_secrets,
+        additional_issuers: spec.strings_at(ADDITIONAL_ISSUERS),
+        proxy: None,
+        foreign_stores: foreign_stores(spec),
         assets: Assets {
             file_repository: trimmed("assets.fileRepository"),
             container_registry: trimmed("assets.containerRegistry"),
         },
-        addons: Addons {
-            coredns: built_in(is_on("kubeDNS.enabled"), "kubeDNS.coreDNSImage"),
-            cloud_controller: built_in(
-                on_aws && is_on("cloudControllerManager.enabled"),
-                "cloudControllerManager.image",
-            ),
-            ebs_csi: built_in(ebs_csi, "cloudConfig.awsEBSCSIDriver.image"),
-            custom,
-        },
+        addons,
         patches,
         groups,
     };
+    proxy::configure(spec, &mut cluster);
+    addons::prepare(spec, &mut cluster, found);
     // A rejected value looks like a default, from which nothing should be concluded.
     if !found.has_errors() {
         no_effect::report(spec, group_documents, &cluster, found);
     }
     Some(cluster)
+}
+
+fn foreign_stores(spec: &Node) -> Vec<(String, Origin)> {
+    let backups = spec.items_at("etcdClusters").iter().filter_map(|etcd| etcd.get("backups.backupStore"));
+    let stores = backups.chain(spec.get(service_accounts::STORE)).filter_map(|it| Some((it.text()?, &it.origin)));
+    stores.filter(|(store, _)| is_foreign_store(store)).map(|(store, origin)| (store.into(), origin.clone())).collect()
 }
 
 /// The label with which a group says whose it is.

@@ -1,14 +1,14 @@
 //! The pod and Service ranges, and the network plugin.
 
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::{IpNet, Ipv4Net};
 use itertools::Itertools;
 
+use crate::catalog;
 use crate::diagnostics::{Diagnostics, Origin};
-use crate::model::{Addon, Network, NetworkPlugin, PodNetworkAccess};
-use crate::spec::findings::Findings;
-use crate::spec::formats;
+use crate::model::{Addons, Network, NetworkPlugin, PodNetworkAccess};
+use crate::schema::formats;
 use crate::yaml::Node;
 
 /// Its upper half is the default for pods, and its first eighth for Services.
@@ -28,9 +28,9 @@ pub fn vpc_ranges(spec: &Node) -> Vec<(IpNet, &Origin)> {
     nodes.filter_map(|node| Some((formats::range(node.text()?)?, &node.origin))).collect()
 }
 
-pub fn build(spec: &Node, addons: &[Addon], findings: &mut Findings) -> Network {
-    let plugin = plugin(spec, addons, findings);
-    let found = &mut findings.found;
+pub fn build(spec: &Node, addons: &Addons, found: &mut Diagnostics) -> Network {
+    let plugin = plugin(spec, found);
+    let pods_in_vpc = pods_in_vpc(spec, plugin, addons);
     let vpc = vpc_ranges(spec);
     let non_masquerade = spec.text_at("nonMasqueradeCIDR").and_then(formats::range);
     // As in kops, the defaults are cut from this range, unless it is only there to cover the VPC or everything.
@@ -45,7 +45,7 @@ pub fn build(spec: &Node, addons: &[Addon], findings: &mut Findings) -> Network 
     };
     let given = |path: &str| spec.text_at(path).and_then(formats::ranges);
     let pods = given("podCIDR").unwrap_or_else(|| match vpc.first() {
-        Some((range, _)) if plugin == NetworkPlugin::AmazonVpc => vec![*range],
+        Some((range, _)) if pods_in_vpc => vec![*range],
         _ => part(space.prefix_len() + 1, 1),
     });
     let services =
@@ -55,7 +55,9 @@ pub fn build(spec: &Node, addons: &[Addon], findings: &mut Findings) -> Network 
         services,
         non_masquerade,
         dns_domain: spec.string_at("clusterDNSDomain").unwrap_or_else(|| "cluster.local".into()),
+        dns_address: spec.parsed_at("kubeDNS.serverIP"),
         plugin,
+        pods_in_vpc,
         pod_access: match spec.text_at("podNetworkAccess") {
             Some("Gateway") => PodNetworkAccess::Gateway,
             _ => PodNetworkAccess::Direct,
@@ -63,6 +65,7 @@ pub fn build(spec: &Node, addons: &[Addon], findings: &mut Findings) -> Network 
     };
     if !spec.is_rejected("podCIDR") && !spec.is_rejected("serviceClusterIPRange") {
         check_ranges(spec, &network, &vpc, found);
+        check_dns_address(spec, &network, found);
     }
     if spec.text_at("cloudProvider") == Some("aws") {
         refuse_ipv6(spec, found);
@@ -86,7 +89,7 @@ fn check_ranges(spec: &Node, network: &Network, vpc: &[(IpNet, &Origin)], found:
         let message = format!("the pod range {pods} and the Service range {services} overlap");
         found.error(own_origin, message, "choose ranges that do not");
     }
-    let pods = network.pods.iter().filter(|_| network.plugin != NetworkPlugin::AmazonVpc);
+    let pods = network.pods.iter().filter(|_| !network.pods_in_vpc);
     let pods = pods.map(|range| ("pod", "podCIDR", range));
     let services = network.services.iter().map(|range| ("Service", "serviceClusterIPRange", range));
     for ((what, path, range), (vpc, vpc_origin)) in pods.chain(services).cartesian_product(vpc) {
@@ -111,41 +114,36 @@ fn check_ranges(spec: &Node, network: &Network, vpc: &[(IpNet, &Origin)], found:
     }
 }
 
-fn plugin(spec: &Node, addons: &[Addon], findings: &mut Findings) -> NetworkPlugin {
+fn plugin(spec: &Node, found: &mut Diagnostics) -> NetworkPlugin {
     let chosen = spec.entries_at("networking");
     if let [first, second, ..] = chosen {
         let message = format!("`networking` names two plugins, `{}` and `{}`", first.key, second.key);
-        findings.found.error(&second.node.origin, message, "keep one");
+        found.error(&second.node.origin, message, "keep one");
     }
     let Some(entry) = chosen.first().filter(|entry| !entry.node.is_null()) else { return NetworkPlugin::Kubenet };
-    let plugin = match entry.key.as_str() {
-        "kubenet" => return NetworkPlugin::Kubenet,
-        "amazonvpc" => NetworkPlugin::AmazonVpc,
-        "calico" => NetworkPlugin::Calico,
-        "cilium" => NetworkPlugin::Cilium,
-        "flannel" => NetworkPlugin::Flannel,
-        "kindnet" => NetworkPlugin::Kindnet,
-        "kopeio" => NetworkPlugin::Kopeio,
-        _ => NetworkPlugin::Other,
-    };
-    // A plugin runs on every node, or brings an operator that does so for it.
-    let is_workload = |object: &serde_json::Value| object["kind"] == "DaemonSet" || object["kind"] == "Deployment";
-    let origin = &entry.node.origin;
-    if addons.iter().flat_map(|addon| &addon.objects).any(is_workload) {
-        return plugin;
+    let built_in = catalog::ALL.iter().find(|addon| addon.field.name == entry.key);
+    match (built_in.and_then(|addon| addon.pod_network.as_ref()), entry.key.as_str()) {
+        (Some(network), _) => network.plugin,
+        (None, "kubenet") => NetworkPlugin::Kubenet,
+        (None, "kindnet") => NetworkPlugin::Kindnet,
+        (None, "kopeio") => NetworkPlugin::Kopeio,
+        (None, _) => NetworkPlugin::Other,
     }
-    if plugin == NetworkPlugin::Other {
-        findings.found.note(
-            origin,
-            "`cni` installs no pod network: nodes are not Ready until you apply one or list it in `addons`",
-        );
-    } else {
-        let name = &entry.key;
-        let instead = format!(
-            "keelson opens its ports but does not install it: save its manifests beside the spec and add \
-             `addons: [{{manifest: {name}.yaml}}]`"
-        );
-        findings.unsupported(origin, &format!("`{name}` without its manifests"), &instead);
+}
+
+/// The settings of a plugin that is the user's say nothing.
+fn pods_in_vpc(spec: &Node, plugin: NetworkPlugin, addons: &Addons) -> bool {
+    let Some(addon) = catalog::of_plugin(plugin) else { return false };
+    let none = Node::map(&spec.origin, []);
+    let settings = spec.get(&addon.path()).filter(|_| addons.installs(addon.name)).unwrap_or(&none);
+    addon.pod_network.as_ref().is_some_and(|network| (network.pods_in_vpc)(settings))
+}
+
+fn check_dns_address(spec: &Node, network: &Network, found: &mut Diagnostics) {
+    let range = network.services[0];
+    let is_free = |address: &IpAddr| range.contains(address) && *address > network.api_service_address();
+    if let Some(address) = network.dns_address.filter(|address| !is_free(address)) {
+        let fix = format!("use one of {range} after {}", network.api_service_address());
+        found.error(spec.origin_of("kubeDNS.serverIP"), format!("no Service can have the address {address}"), fix);
     }
-    plugin
 }

@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 
+use crate::catalog;
 use crate::diagnostics::Diagnostics;
 use crate::model::{Amount, Aws, Cluster, Group, Machines, NetworkPlugin, Role};
 use crate::spec::document::name_of;
@@ -13,7 +14,7 @@ pub fn report(spec: &Node, group_documents: &[Node], cluster: &Cluster, found: &
     let mut report = Report { spec, found };
     report.disabled_addons(cluster);
     report.masquerading(cluster);
-    report.containerd_versions(&cluster.groups);
+    report.containerd(&cluster.groups);
     if let Some(aws) = cluster.aws() {
         report.iam(cluster);
         report.dns_type(aws);
@@ -22,7 +23,9 @@ pub fn report(spec: &Node, group_documents: &[Node], cluster: &Cluster, found: &
     }
     for document in group_documents {
         if let (Some(spec), Some(group)) = (document.get("spec"), cluster.group(name_of(document))) {
-            Report { spec, found }.group(group);
+            let mut report = Report { spec, found };
+            report.group(group);
+            report.autoscaling(group, cluster);
         }
     }
 }
@@ -47,15 +50,17 @@ impl Report<'_> {
     }
 
     fn disabled_addons(&mut self, cluster: &Cluster) {
-        for (path, enabled) in [
-            ("kubeProxy", cluster.kube_proxy.enabled),
-            ("kubeDNS", cluster.addons.coredns.enabled),
-            ("cloudControllerManager", cluster.addons.cloud_controller.enabled),
-            ("cloudConfig.awsEBSCSIDriver", cluster.addons.ebs_csi.enabled),
-        ] {
-            let keys = self.spec.entries_at(path).iter().map(|entry| entry.key.as_str());
-            for key in keys.filter(|key| !enabled && !["enabled", "managed"].contains(key)) {
-                self.note(&format!("{path}.{key}"), "the add-on is disabled");
+        let off = catalog::ALL.iter().filter(|addon| !cluster.addons.installs(addon.name));
+        for path in off.map(|addon| addon.path()).chain((!cluster.kube_proxy.enabled).then(|| "kubeProxy".into())) {
+            let why = if path.starts_with("networking.") {
+                "keelson does not install the plugin"
+            } else {
+                "the add-on is disabled"
+            };
+            let keys = self.spec.entries_at(&path).iter().map(|entry| entry.key.as_str());
+            let matters_anyway = ["enabled", "managed", "disable", "provider", "serverIP", "nodeLocalDNS"];
+            for key in keys.filter(|key| !matters_anyway.contains(key)) {
+                self.note(&format!("{path}.{key}"), why);
             }
         }
     }
@@ -70,7 +75,18 @@ impl Report<'_> {
         }
     }
 
-    fn containerd_versions(&mut self, groups: &[Group]) {
+    fn containerd(&mut self, groups: &[Group]) {
+        if !groups.is_empty() && groups.iter().all(|group| group.containerd.config_override.is_some()) {
+            let own = ["configOverride", "version", "runc", "skipInstall", "registryMirrors"];
+            let keys = self.spec.entries_at("containerd").iter().filter(|entry| !own.contains(&&*entry.key));
+            for entry in keys {
+                self.warning(
+                    &format!("containerd.{}", entry.key),
+                    "`configOverride` is the whole configuration",
+                    "set it there",
+                );
+            }
+        }
         let mut nodes = groups.iter().filter(|group| group.role.runs_kubelet()).peekable();
         if nodes.peek().is_some() && nodes.all(|group| group.containerd.skip_install) {
             for path in ["containerd.version", "containerd.runc.version"] {
@@ -123,9 +139,17 @@ impl Report<'_> {
     }
 
     fn absent_roles(&mut self, cluster: &Cluster) {
-        for (path, role) in
-            [("topology.bastion.loadBalancer.additionalSecurityGroups", Role::Bastion), ("nodePortAccess", Role::Node)]
+        if self.spec.text_at("topology.bastion.loadBalancer.type") == Some("Internal")
+            && self.spec.get("topology.bastion.bastionPublicName").is_none()
         {
+            let why = "Bastions have a load balancer only with a `bastionPublicName`";
+            self.warning("topology.bastion.loadBalancer.type", why, "set that, or put their group in a private subnet");
+        }
+        for (path, role) in [
+            ("topology.bastion.loadBalancer.additionalSecurityGroups", Role::Bastion),
+            ("topology.bastion.bastionPublicName", Role::Bastion),
+            ("nodePortAccess", Role::Node),
+        ] {
             if !cluster.has_role(role) {
                 self.note(path, &format!("there is no {role} group"));
             }
@@ -153,7 +177,7 @@ impl Report<'_> {
                 self.note(path, &format!("a {role} is not a Kubernetes node"));
             }
         }
-        self.containerd_versions(std::slice::from_ref(group));
+        self.containerd(std::slice::from_ref(group));
         for list in ["fileAssets", "hooks"] {
             for item in self.spec.items_at(list).iter().filter(|item| !super::machine::is_for_role(item, role)) {
                 let message = format!("this item of `spec.{list}` has no effect: its `roles` lack the group's, {role}");
@@ -173,6 +197,16 @@ impl Report<'_> {
                 "`spec.scaling` can only scale out: `instanceProtection` protects every instance from scale-in";
             self.found.warning(self.spec.origin_of("instanceProtection"), message, "remove one of them");
         }
+    }
+
+    fn autoscaling(&mut self, group: &Group, cluster: &Cluster) {
+        let why = match group.machines() {
+            _ if !cluster.addons.installs(catalog::CLUSTER_AUTOSCALER) => "`clusterAutoscaler` is not enabled",
+            _ if group.role != Role::Node => "Cluster Autoscaler sizes only Node groups",
+            Some(machines) if machines.scaling.is_some() => "AWS sizes a group with `scaling`",
+            _ => return,
+        };
+        ["autoscale", "autoscalePriority"].into_iter().for_each(|path| self.note(path, why));
     }
 
     fn mixed_instances(&mut self, machines: &Machines) {

@@ -5,9 +5,9 @@ use serde_json::{Number, Value as Json, json};
 use super::component;
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Component, ConfigOverlay, FileAsset, FlagEdit, Group, KubeProxy, Kubelet, Role};
+use crate::schema::formats::{DURATION, INTEGER};
+use crate::schema::{Effect, Shape, Tables, rows, typed_flags};
 use crate::spec::fields::kubelet::{KUBE_PROXY, KUBELET};
-use crate::spec::formats::{DURATION, INTEGER};
-use crate::spec::schema::{Effect, Shape, Tables, rows};
 use crate::yaml::{self, Entry, Node};
 use crate::{files, layout};
 
@@ -83,7 +83,7 @@ fn add_layer(
         merge_key(config, &entry.key, &entry.node.to_json(), &entry.node.origin);
     }
     // The model has one list, in which a second value would repeat the flag instead of replacing it.
-    for edits in [component::typed_flags(layer, tables), component::extra_args(layer, found)] {
+    for edits in [typed_flags(layer, tables), component::extra_args(layer, found)] {
         flags.retain(|earlier| !edits.iter().any(|edit| edit.is_of(&earlier.name) && edit.change.replaces()));
         flags.extend(edits);
     }

@@ -7,7 +7,7 @@ use super::network::{overlap, vpc_ranges};
 use super::values::{report_duplicates, texts_of};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Egress, Route, Subnet, SubnetKind};
-use crate::spec::formats;
+use crate::schema::formats;
 use crate::yaml::Node;
 
 /// The prefix lengths that AWS allows for a VPC's range and for a subnet.

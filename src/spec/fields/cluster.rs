@@ -1,11 +1,12 @@
 //! The Cluster document.
 
-use super::prelude::*;
+use crate::schema::prelude::*;
+use crate::catalog;
 use super::{components, kubelet, machine, network};
 
 pub const DOCUMENT: Tables = &[TYPE, &[
     field("metadata", Object(&[METADATA, machine::METADATA]), "The cluster's `name`.").required(),
-    field("spec", Object(&[CORE, network::CLUSTER, AWS, machine::SHARED, MASTERS, ADDONS, KOPS_ONLY]), "The cluster's settings.").required(),
+    field("spec", Object(&[CORE, network::CLUSTER, AWS, machine::SHARED, MASTERS, ADDONS, catalog::IN_SPEC, KOPS_ONLY]), "The cluster's settings.").required(),
 ]];
 
 pub const SSH_CREDENTIAL: Tables = &[TYPE, &[
@@ -35,6 +36,16 @@ const CORE: &[Field] = &[
         renamed("containerProxy", "containerRegistry"),
         field("fileRepository", Formatted(&URL), "Replaces the scheme and host of upstream download URLs."),
     ]]), "Mirrors, for air-gapped networks."),
+    field("egressProxy", Object(&[&[
+        field("httpProxy", Object(&[&[
+            field("host", Formatted(&PROXY_HOST), "Its name or address.").required(),
+            field("port", PORT, "Default: 80."),
+        ]]), "The proxy, for HTTP and HTTPS.").required(),
+        field("excludes", Formatted(&PROXY_EXCLUDES), "What is dialled directly, beside the cluster's own names and ranges."),
+    ]]), "The way out of a closed network, for machines and built-in add-ons.").optional(),
+    field("ntp", Object(&[&[
+        field("managed", Bool, "Default: true, if the mapping is there."),
+    ]]), "Installs chrony, which on AWS follows Amazon's time service. Without it, time is the image's job.").optional(),
     field("authorization", Object(&[&[
         field("rbac", EMPTY, "Node and RBAC authorisation, which is always on."),
         unsupported("alwaysAllow", "grant what is needed with RBAC"),
@@ -51,7 +62,7 @@ const MASTERS: &[Field] = &[
     renamed("controlPlaneKubelet", "masterKubelet"),
 ];
 
-const ETCD_CLUSTER: &[Field] = &[
+pub const ETCD_CLUSTER: &[Field] = &[
     only("name", &["main", "events"], "keelson runs etcd for the API server alone").required().essential(),
     field("version", Formatted(&VERSION), "Default: the one in the tag of `image`, or the one that goes with the Kubernetes version."),
     field("dataDir", FILE, "Where the member's data lies on the host.").hosts(),
@@ -72,11 +83,14 @@ const ETCD_CLUSTER: &[Field] = &[
         no_effect("image", "there is no etcd-manager"),
         no_effect("logLevel", "there is no etcd-manager"),
         no_effect("discoveryPollInterval", "there is no etcd-manager"),
-        unsupported("env", "move etcd's own variables to the etcd cluster's `env`"),
+        field("env", List(&Object(&[&[
+            field("name", Formatted(&WORD), "The variable's name.").required(),
+            field("value", Text, "Its value."),
+        ]])), "etcd's variables, and `ETCD_MANAGER_HOURLY_BACKUPS_RETENTION` and `ETCD_MANAGER_DAILY_BACKUPS_RETENTION`."),
         field("backupInterval", Formatted(&BACKUP_INTERVAL), "Means `backups.interval`."),
         field("backupRetentionDays", Number(1, 36500), "Means `backups.retention`, in days."),
-        unsupported("listenMetricsURLs", "set `exposeMetrics: true`"),
-        unsupported("listenClientHTTPURLs", "put `listen-client-http-urls` in `extraArgs`"),
+        flag("listenMetricsURLs", List(&Formatted(&URL)), "listen-metrics-urls"),
+        flag("listenClientHTTPURLs", List(&Formatted(&URL)), "listen-client-http-urls"),
     ]]), ""),
 ];
 
@@ -110,87 +124,49 @@ const AWS: &[Field] = &[
         field("allowContainerRegistry", Bool, "Lets machines read from ECR. Not for groups with `iam.profile`."),
         field("permissionsBoundary", Formatted(&ARN), "For every IAM role that keelson makes, and so not for groups with `iam.profile`."),
         only("legacy", &["false"], "IAM roles have least privilege; add to that with `additionalPolicies`"),
-        only("useServiceAccountExternalPermissions", &["false"], "add-ons that call AWS run on Masters, with their role"),
-        unsupported("serviceAccountExternalPermissions", "make the service accounts' IAM roles yourself"),
+        field("useServiceAccountExternalPermissions", Bool, "Gives each built-in add-on that calls AWS a role of its own, and takes those rights from the Masters."),
+        field("serviceAccountExternalPermissions", List(&Object(&[&[
+            field("name", Formatted(&DNS_NAME), "The service account's.").required(),
+            field("namespace", Formatted(&NAMESPACES), "Its namespace, or a pattern with `*`.").required(),
+            field("aws", Object(&[&[
+                field("policyARNs", List(&Formatted(&ARN)), "Managed policies."),
+                field("inlinePolicy", Either(&[Text, List(&Any)]), "IAM statements: a list, or JSON text."),
+            ]]), "What the role may do."),
+        ]])), "IAM roles, each for one service account."),
     ]]), "").aws(),
+    field("serviceAccountIssuerDiscovery", Object(&[&[
+        field("discoveryStore", Formatted(&LOCATION), "`s3://BUCKET/PREFIX`, which everyone may read. Its address becomes the tokens' issuer.").required(),
+        field("enableAWSOIDCProvider", Bool, "Makes the IAM OIDC provider, which roles for service accounts need."),
+        field("additionalAudiences", List(&Formatted(&WORD)), "The provider's, beside amazonaws.com."),
+        unsupported("discoveryService", "publish to a `discoveryStore`"),
+    ]]), "Publishes the keys that verify service account tokens.").aws().optional(),
 ];
 
 const ADDONS: &[Field] = &[
     field("addons", List(&Object(&[&[
-        field("name", Formatted(&DNS_LABEL), "Default: made from the file's name."),
-        field("manifest", Text, "A file, relative to the spec, or the manifests themselves as text.").required(),
-    ]])), "Manifests to apply, such as a CNI."),
-    field("kubeDNS", Object(&[&[
-        field("enabled", Bool, "Default: true."),
-        field("coreDNSImage", Formatted(&IMAGE), "In place of the image that goes with the Kubernetes version."),
-        only("provider", &["CoreDNS"], "it is the one DNS server that keelson installs"),
-        unsupported("replicas", PATCH_COREDNS),
-        unsupported("tolerations", PATCH_COREDNS),
-        unsupported("affinity", PATCH_COREDNS),
-        unsupported("podAnnotations", PATCH_COREDNS),
-        unsupported("cpuRequest", PATCH_COREDNS),
-        unsupported("memoryRequest", PATCH_COREDNS),
-        unsupported("memoryLimit", PATCH_COREDNS),
-        unsupported("externalCoreFile", OWN_COREDNS),
-        unsupported("stubDomains", OWN_COREDNS),
-        unsupported("upstreamNameservers", OWN_COREDNS),
-        unsupported("serverIP", "remove it; DNS has the tenth address of the Service range"),
-        unsupported("nodeLocalDNS", AS_ADDON),
-        unsupported("cpaImage", "install a DNS autoscaler through `addons`"),
-        no_effect("image", "it was for kube-dns"),
-        no_effect("cacheMaxSize", "it was for kube-dns"),
-        no_effect("cacheMaxConcurrent", "it was for kube-dns"),
-    ]]), ""),
+        field("name", Formatted(&DNS_LABEL), "Default: the file's or the chart's name. A built-in add-on's name amends that add-on."),
+        field("manifest", Text, "A file, relative to the spec, or the manifests themselves as text."),
+        field("chart", Object(&[&[
+            field("repository", Formatted(&CHART_REPOSITORY), "An http, https or oci URL."),
+            field("name", Formatted(&CHART_NAME), "In that repository."),
+            field("version", Formatted(&CHART_VERSION), "Alone, it chooses another version of a built-in add-on's chart."),
+            field("path", Text, "A chart's folder or package, relative to the spec."),
+            field("archive", Text, "What `path` becomes in a stored spec: the package in base64."),
+        ]]), "A Helm chart, which `update` and `export node` expand with helm.").optional(),
+        field("namespace", Formatted(&DNS_LABEL), "The chart's, which is made if need be. Default: `default`, or the built-in add-on's."),
+        field("values", Map(&WORD, &Any), "The chart's."),
+    ]])), "Manifests and charts to apply, in this order."),
     renamed("kubeDNS.domain", "clusterDNSDomain"),
-    field("cloudControllerManager", Object(&[&[
-        field("enabled", Bool, "Default: true. Without it, something else must initialise the nodes."),
-        field("image", Formatted(&IMAGE), "In place of the image that goes with the Kubernetes version."),
-        only("cloudProvider", &["aws"], "it is the one cloud that keelson knows"),
-        only("configureCloudRoutes", &["false"], "the Masters' agents write the pod routes"),
-        only("useServiceAccountCredentials", &["true"], "each controller has its own credentials"),
-        unsupported("logLevel", OWN_CONTROLLER),
-        unsupported("clusterName", OWN_CONTROLLER),
-        unsupported("clusterCIDR", OWN_CONTROLLER),
-        unsupported("allocateNodeCIDRs", OWN_CONTROLLER),
-        unsupported("controllers", OWN_CONTROLLER),
-        unsupported("leaderElection", OWN_CONTROLLER),
-        unsupported("cpuRequest", OWN_CONTROLLER),
-        unsupported("concurrentNodeSyncs", OWN_CONTROLLER),
-        unsupported("nodeStatusUpdateFrequency", OWN_CONTROLLER),
+    field("cloudConfig", Object(&[catalog::IN_CLOUD_CONFIG, &[
+        field("manageStorageClasses", Bool, "`false` leaves out the EBS driver's default class."),
+        field("disableSecurityGroupIngress", Bool, "The cloud controller opens no security group to a Service's load balancer."),
+        field("elbSecurityGroup", Formatted(&SECURITY_GROUP), "One security group for all of its Classic load balancers."),
+        field("nlbSecurityGroupMode", Choice(&["Managed"]), "Gives its network load balancers security groups."),
+        field("nodeIPFamilies", List(&Choice(&["ipv4", "ipv6"])), "The families of a Node's addresses, in order."),
     ]]), "").aws(),
-    field("cloudConfig", Object(&[&[
-        field("awsEBSCSIDriver", Object(&[&[
-            field("enabled", Bool, "Default: true."),
-            field("managed", Bool, "`false` leaves the driver to you, as `enabled: false` does."),
-            field("image", Formatted(&IMAGE), "In place of the driver's default image. Its sidecars keep theirs."),
-            only("hostNetwork", &["true"], "the driver's controller runs in the Masters' network"),
-            unsupported("version", OWN_DRIVER),
-            unsupported("volumeAttachLimit", OWN_DRIVER),
-            unsupported("podAnnotations", OWN_DRIVER),
-            unsupported("kubeAPIQPS", OWN_DRIVER),
-            unsupported("kubeAPIBurst", OWN_DRIVER),
-        ]]), ""),
-        only("manageStorageClasses", &["true"], "the driver comes with its storage class"),
-        unsupported("disableSecurityGroupIngress", OWN_CONTROLLER),
-        unsupported("elbSecurityGroup", OWN_CONTROLLER),
-        unsupported("nodeIPFamilies", OWN_CONTROLLER),
-    ]]), "").aws(),
-    unsupported("awsLoadBalancerController", AS_ADDON),
-    unsupported("certManager", AS_ADDON),
-    unsupported("clusterAutoscaler", "install it through `addons`, or give the groups `scaling`"),
-    unsupported("externalDns", AS_ADDON),
     unsupported("karpenter", AS_ADDON),
-    unsupported("metricsServer", AS_ADDON),
-    unsupported("nodeProblemDetector", AS_ADDON),
-    unsupported("nodeTerminationHandler", AS_ADDON),
-    unsupported("podIdentityWebhook", AS_ADDON),
-    unsupported("snapshotController", AS_ADDON),
 ];
 
-const PATCH_COREDNS: &str = "use a patch with the target `corednsdeployment`";
-const OWN_COREDNS: &str = "set `kubeDNS.enabled: false` and bring your own CoreDNS in `addons`";
-const OWN_CONTROLLER: &str = "set `cloudControllerManager.enabled: false` and bring your own in `addons`";
-const OWN_DRIVER: &str = "set `enabled: false` and bring your own driver in `addons`";
 const STORE: &str = "the store is chosen with --state";
 const GOSSIP: &str = "machines find each other through a private zone";
 
@@ -207,10 +183,7 @@ const KOPS_ONLY: &[Field] = &[
     no_effect("docker", "machines run containerd"),
     no_effect("project", "it is for Google Cloud"),
     no_effect("nodeAuthorization", "the issuer checks each machine's identity"),
-    unsupported("serviceAccountIssuerDiscovery", "publish the discovery documents yourself, and set `kubeAPIServer.serviceAccountIssuer`"),
-    unsupported("serviceOIDCProvider", "make the IAM OIDC provider yourself"),
-    unsupported("egressProxy", "use the mirrors in `assets` and `containerd.registryMirrors`"),
-    unsupported("ntp", "set up time in the image, or with `fileAssets` and `hooks`"),
+    unsupported("serviceOIDCProvider", "use `serviceAccountIssuerDiscovery`"),
     only("isolateMasters", &["false"], "for that, set `podNetworkAccess: Gateway`"),
     only("useHostCertificates", &["true"], "control-plane pods always trust the machine's certificates"),
 ];

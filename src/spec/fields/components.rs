@@ -1,6 +1,6 @@
 //! The control plane's static pods.
 
-use super::prelude::*;
+use crate::schema::prelude::*;
 
 pub const API_SERVER: Tables = &[POD, RESOURCES, SERVER, API_SERVER_FLAGS];
 pub const CONTROLLER_MANAGER: Tables = &[POD, RESOURCES, SERVER, ELECTED, CONTROLLER_MANAGER_FLAGS];
@@ -66,15 +66,7 @@ const SERVER: &[Field] = &[
 ];
 
 const ELECTED: &[Field] = &[
-    field("leaderElection", Object(&[&[
-        flag("leaderElect", Bool, "leader-elect"),
-        flag("leaderElectLeaseDuration", TIME, "leader-elect-lease-duration"),
-        flag("leaderElectRenewDeadlineDuration", TIME, "leader-elect-renew-deadline"),
-        flag("leaderElectRetryPeriod", TIME, "leader-elect-retry-period"),
-        flag("leaderElectResourceLock", Text, "leader-elect-resource-lock"),
-        flag("leaderElectResourceName", Text, "leader-elect-resource-name"),
-        flag("leaderElectResourceNamespace", Text, "leader-elect-resource-namespace"),
-    ]]), ""),
+    LEADER_ELECTION,
     flag("kubeAPIQPS", Formatted(&DECIMAL), "kube-api-qps"),
     flag("kubeAPIBurst", COUNT, "kube-api-burst"),
     flag("authorizationAlwaysAllowPaths", TEXTS, "authorization-always-allow-paths"),
@@ -166,12 +158,13 @@ const API_SERVER_FLAGS: &[Field] = &[
     flag("tokenAuthFile", FILE, "token-auth-file"),
     flag("watchCache", Bool, "watch-cache"),
     flag("watchCacheSizes", TEXTS, "watch-cache-sizes"),
+    field("additionalServiceAccountIssuers", List(&Formatted(&WORD)), "Issuers whose tokens are accepted too. `replace` adds one that stops signing."),
+    flag("serviceAccountKeyFile", List(&FILE), "service-account-key-file"),
     no_effect("apiServerCount", "the lease reconciler finds the API servers"),
     only("disableBasicAuth", &["true"], "Kubernetes has no basic authentication"),
     only("insecurePort", &["0"], "Kubernetes has no insecure port; `securePort` sets the other"),
     renamed("admissionControl", "enableAdmissionPlugins"),
     renamed("experimentalEncryptionProviderConfig", "encryptionProviderConfig"),
-    unsupported("additionalServiceAccountIssuers", "list every `service-account-issuer` in `extraArgs`"),
     unsupported("address", "use `bindAddress`"),
     unsupported("auditDynamicConfiguration", REMOVED_UPSTREAM),
     unsupported("authorizationRbacSuperUser", REMOVED_UPSTREAM),
@@ -191,7 +184,6 @@ const API_SERVER_FLAGS: &[Field] = &[
     unsupported("proxyClientCertFile", SET_BY_KEELSON),
     unsupported("proxyClientKeyFile", SET_BY_KEELSON),
     unsupported("requestheaderClientCAFile", SET_BY_KEELSON),
-    unsupported("serviceAccountKeyFile", "list every `service-account-key-file` in `extraArgs`, keelson's too"),
     unsupported("serviceAccountSigningKeyFile", SET_BY_KEELSON),
 ];
 

@@ -1,7 +1,7 @@
 //! The InstanceGroup document.
 
 use super::machine;
-use super::prelude::*;
+use crate::schema::prelude::*;
 
 pub const DOCUMENT: Tables = &[TYPE, &[
     field("metadata", Object(&[METADATA, machine::METADATA]), "The group's `name`.").required(),
@@ -43,7 +43,7 @@ const MACHINES: &[Field] = &[
     renamed("rootVolumeIOPS", "rootVolumeIops"),
     only("rootVolumeEncryption", &["true"], ENCRYPTED).aws(),
     only("rootVolumeDeleteOnTermination", &["true"], "a root volume goes with its machine").aws(),
-    unsupported("rootVolumeOptimization", "remove it; current instance types are always EBS-optimised"),
+    field("rootVolumeOptimization", Bool, "Asks for EBS optimisation, which current instance types always have.").aws(),
     field("volumes", List(&Object(&[&[
         field("device", FILE, "Such as /dev/xvdd.").required(),
         field("size", VOLUME_SIZE, "In GiB.").required(),
@@ -53,8 +53,14 @@ const MACHINES: &[Field] = &[
         field("key", Formatted(&WORD), "The KMS key."),
         field("deleteOnTermination", Bool, "Default: true."),
         only("encrypted", &["true"], ENCRYPTED),
-    ]])), "More EBS volumes, attached but not mounted.").aws(),
-    unsupported("volumeMounts", "format and mount the volume from a hook"),
+    ]])), "More EBS volumes.").aws(),
+    field("volumeMounts", List(&Object(&[&[
+        field("device", FILE, "As the machine sees it, such as /dev/xvdd or /dev/nvme1n1.").required(),
+        field("path", FILE, "Where to mount it.").required(),
+        field("filesystem", Choice(&["ext4", "xfs"]), "What a blank device is formatted as. Default: ext4."),
+        field("formatOptions", TEXTS, "Arguments for mkfs."),
+        field("mountOptions", List(&Formatted(&MOUNT_OPTION)), "Such as noatime."),
+    ]])), "Devices to mount before anything is installed.").aws().optional(),
     field("additionalSecurityGroups", SECURITY_GROUPS, "Security groups beside the role's.").aws(),
     field("securityGroupOverride", Formatted(&SECURITY_GROUP), "An existing security group in place of the role's.").aws(),
     field("iam", Object(&[&[field("profile", Formatted(&ARN), "An existing instance profile in place of the role's.")]]), "").aws(),
@@ -91,11 +97,11 @@ const MACHINES: &[Field] = &[
     ]])), "More parts for cloud-init.").aws(),
     field("cloudLabels", TAGS, "Tags for the group and its machines.").aws(),
     only("manager", &["CloudGroup"], "every group is an Auto Scaling group").aws(),
-    only("tenancy", &["default"], "instances use shared tenancy").aws(),
+    field("tenancy", Choice(&["default", "dedicated", "host"]), "Whose hardware the instances run on.").aws(),
     only("capacityRebalance", &["false"], "nothing would drain the machines that it replaces").aws(),
     only("instanceInterruptionBehavior", &["terminate"], "Auto Scaling allows nothing else").aws(),
     no_effect("compressUserData", "user data is a short script"),
-    no_effect("autoscale", "it tells kops's cluster autoscaler add-on what to manage"),
-    no_effect("autoscalePriority", "it tells kops's cluster autoscaler add-on what to prefer"),
+    field("autoscale", Bool, "`false` keeps `clusterAutoscaler` from a Node group.").aws(),
+    field("autoscalePriority", Number(0, 32767), "With `clusterAutoscaler.expander: priority`, a higher one grows first.").aws(),
     unsupported("spotDurationInMinutes", "remove it; AWS no longer sells spot blocks"),
 ];

@@ -2,7 +2,7 @@
 
 use super::cluster::EXTERNAL_ETCD;
 use super::components::{ENV, EXTRA_ARGS, VOLUMES};
-use super::prelude::*;
+use crate::schema::prelude::*;
 
 const KUBEADM_RUN_ONLY: &str = "it configures a run of kubeadm, not the cluster";
 const BUNDLES: &str = "hosts join with the bundle from `keelson export node`";

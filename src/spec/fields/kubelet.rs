@@ -1,7 +1,7 @@
 //! The two programs on every node, which read configuration files.
 
 use super::components::{EXTRA_ARGS, RESOURCES};
-use super::prelude::*;
+use crate::schema::prelude::*;
 
 /// `memory.available<100Mi,nodefs.available<10%`, or the same as a mapping.
 const SIGNALS: Shape = Either(&[Map(&WORD, &Text), Text]);
@@ -84,9 +84,9 @@ pub const KUBELET: Tables = &[&[
     only("registerNode", &["true"], "every kubelet registers itself"),
     only("registerSchedulable", &["true"], "keep pods away with the group's `taints`"),
     only("rotateCertificates", &["false"], "certificates are renewed by replacing the machine"),
-    unsupported("nodeLabels", "move them to each group's `nodeLabels`"),
-    unsupported("taints", "move them to each group's `taints`"),
-    unsupported("podInfraContainerImage", "set `assets.containerRegistry`"),
+    field("nodeLabels", Map(&LABEL_KEY, &Formatted(&LABEL_VALUE)), "Beside each group's own."),
+    field("taints", List(&Formatted(&TAINT)), "Beside each group's own."),
+    field("podInfraContainerImage", Formatted(&IMAGE), "Means `containerd.sandboxImage`."),
     unsupported("bootstrapKubeconfig", SET_BY_KEELSON),
     unsupported("clientCaFile", SET_BY_KEELSON),
     unsupported("cloudProvider", SET_BY_KEELSON),

@@ -1,7 +1,7 @@
 //! What a Cluster says of every group, and an InstanceGroup of itself.
 
 use super::kubelet;
-use super::prelude::*;
+use crate::schema::prelude::*;
 
 pub const METADATA: &[Field] = &[
     field("generation", COUNT, "The stored spec that this was read from. `replace` refuses it once there is a newer one."),
@@ -14,7 +14,6 @@ const PATCH_TARGETS: Shape =
     Choice(&["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubeletconfiguration", "corednsdeployment"]);
 const ROLES: Shape = List(&Formatted(&ROLE));
 const UNITS: Shape = List(&Formatted(&UNIT));
-const OWN_CONTAINERD: &str = "remove it; keelson writes containerd's configuration";
 
 pub const SHARED: &[Field] = &[
     field("kubelet", Object(kubelet::KUBELET), "A group's values override the cluster's."),
@@ -63,19 +62,23 @@ const CONTAINERD: &[Field] = &[
     field("skipInstall", Bool, "The image brings containerd and runc."),
     field("registryMirrors", Map(&REGISTRY, &List(&Formatted(&WORD))), "Mirrors for each registry, or for `*`."),
     field("restrictOOMScoreAdj", Bool, "For machines without CAP_SYS_RESOURCE."),
-    only("logLevel", &["info"], "keelson writes containerd's configuration"),
-    only("selinuxEnabled", &["false"], "keelson writes containerd's configuration"),
+    field("configAdditions", Map(&TOML_PATH, &Any), "Values for keelson's configuration, which has version 2, by their dotted keys."),
+    field("configOverride", Formatted(&TOML), "A whole configuration in place of keelson's."),
+    field("logLevel", Choice(&["info", "trace", "debug", "warn", "error", "fatal", "panic"]), "Default: info."),
+    field("root", FILE, "For images and containers. Default: /var/lib/containerd."),
+    field("state", FILE, "For what a reboot may lose. Default: /run/containerd."),
+    field("sandboxImage", Formatted(&IMAGE), "In place of the pause image that goes with the Kubernetes version."),
+    field("selinuxEnabled", Bool, "Labels containers for SELinux."),
+    field("nri", Object(&[&[
+        field("enabled", Bool, "Default: true, if the mapping is there."),
+        field("pluginRegistrationTimeout", TIME, "As in containerd."),
+        field("pluginRequestTimeout", TIME, "As in containerd."),
+    ]]), "The Node Resource Interface.").optional(),
     only("useECRCredentialsForMirrors", &["false"], "mirrors are asked without credentials"),
     only("installCriCtl", &["false"], "install it with `packages`"),
     only("installNerdCtl", &["false"], "install it with `packages`"),
     unsupported("packages", "serve it from `assets.fileRepository`"),
-    unsupported("address", OWN_CONTAINERD),
-    unsupported("root", OWN_CONTAINERD),
-    unsupported("state", OWN_CONTAINERD),
-    unsupported("configOverride", OWN_CONTAINERD),
-    unsupported("configAdditions", OWN_CONTAINERD),
-    unsupported("sandboxImage", "set `assets.containerRegistry`"),
-    unsupported("nri", OWN_CONTAINERD),
-    unsupported("gvisor", OWN_CONTAINERD),
+    unsupported("address", "remove it; the kubelet and the agent use containerd's usual socket"),
+    unsupported("gvisor", "install runsc with a hook, and add its runtime with `configAdditions`"),
     unsupported("nvidiaGPU", "install NVIDIA's GPU operator through `addons`"),
 ];

@@ -1,6 +1,7 @@
 //! The Cluster's ranges, subnets and ingress.
 
-use super::prelude::*;
+use crate::catalog;
+use crate::schema::prelude::*;
 
 const SOURCES: Shape = List(&Formatted(&SOURCE));
 const NO_IPV6: &str = "remove it; clusters on AWS are IPv4";
@@ -13,7 +14,7 @@ pub const CLUSTER: &[Field] = &[
     field("clusterDNSDomain", Formatted(&DNS_NAME), "Default: cluster.local."),
     renamed("kubeAPIServer.serviceClusterIPRange", "serviceClusterIPRange"),
     renamed("kubeControllerManager.clusterCIDR", "podCIDR"),
-    field("networking", Object(&[PLUGINS]), "One plugin. Default: `kubenet`."),
+    field("networking", Object(&[catalog::IN_NETWORKING, PLUGINS]), "One plugin. Default: `kubenet`."),
     field("podNetworkAccess", Choice(&["Direct", "Gateway"]), "How API servers reach pods. Default: Direct."),
     field("networkCIDR", Formatted(&IPV4_RANGE), "The VPC's range, such as 172.20.0.0/16.").aws().required(),
     field("additionalNetworkCIDRs", List(&Formatted(&IPV4_RANGE)), "More ranges of the VPC.").aws(),
@@ -36,12 +37,8 @@ pub const CLUSTER: &[Field] = &[
 const PLUGINS: &[Field] = &[
     field("kubenet", EMPTY, "Built in: a bridge on each node, and routes between them."),
     field("cni", Object(&[&[only("usesSecondaryIP", &["false"], "kubelets are given their node's address")]]), "No pod network: you install one."),
-    field("amazonvpc", Foreign, "Pods take addresses of the VPC. Needs its manifests in `addons`.").aws(),
-    field("calico", Foreign, "Opens its ports. Needs its manifests in `addons`."),
-    field("cilium", Foreign, "Opens its ports. Needs its manifests in `addons`."),
-    field("flannel", Foreign, "Opens its ports. Needs its manifests in `addons`."),
-    field("kindnet", Foreign, "Opens its ports. Needs its manifests in `addons`."),
-    field("kopeio", Foreign, "Opens its ports. Needs its manifests in `addons`."),
+    field("kindnet", Object(&[NOT_INSTALLED]), "Opens its ports. Needs its manifests in `addons`.").others(IN_MANIFESTS),
+    field("kopeio", Object(&[NOT_INSTALLED]), "Opens its ports. Needs its manifests in `addons`.").others(IN_MANIFESTS),
     unsupported("canal", OTHER_PLUGIN),
     unsupported("classic", OTHER_PLUGIN),
     unsupported("external", OTHER_PLUGIN),
@@ -51,6 +48,8 @@ const PLUGINS: &[Field] = &[
     unsupported("weave", OTHER_PLUGIN),
 ];
 
+const NOT_INSTALLED: &[Field] = &[only("managed", &["false"], "keelson does not install this plugin")];
+const IN_MANIFESTS: &str = "set it in the plugin's manifests in `addons`";
 const OTHER_PLUGIN: &str = "write `cni: {}` and bring the plugin's manifests in `addons`";
 
 const SUBNET: &[Field] = &[
@@ -81,8 +80,17 @@ const LOAD_BALANCER: &[Field] = &[
     unsupported("idleTimeoutSeconds", "remove it; it is for Classic load balancers"),
     unsupported("sslCertificate", "remove it; TLS ends at the API server, so that client certificates work"),
     unsupported("sslPolicy", "set `kubeAPIServer.tlsMinVersion` and `tlsCipherSuites`"),
-    unsupported("subnets", "remove it; keelson takes one subnet in each zone"),
-    unsupported("accessLog", "use the API server's audit log"),
+    field("subnets", List(&Object(&[&[
+        field("name", Formatted(&WORD), "One of the cluster's subnets.").required(),
+        field("allocationId", Formatted(&ELASTIC_IP), "A public load balancer's address there."),
+        renamed("allocationID", "allocationId"),
+        field("privateIPv4Address", Formatted(&ADDRESS), "An internal load balancer's address there."),
+    ]])), "At most one for each zone. Default: one in each zone."),
+    field("accessLog", Object(&[&[
+        field("bucket", Formatted(&DNS_NAME), "An S3 bucket whose policy lets load balancers write.").required(),
+        field("bucketPrefix", Formatted(&WORD), "Default: none."),
+        no_effect("interval", "it is for Classic load balancers"),
+    ]]), "AWS's access logs.").optional(),
 ];
 
 const TOPOLOGY: &[Field] = &[
@@ -94,10 +102,10 @@ const TOPOLOGY: &[Field] = &[
     ]]), ""),
     field("bastion", Object(&[&[
         field("loadBalancer", Object(&[&[
-            field("additionalSecurityGroups", SECURITY_GROUPS, "Go on the Bastions themselves, which have no load balancer."),
-            only("type", &["Public"], "for a private Bastion, put its group in a private subnet"),
+            field("additionalSecurityGroups", SECURITY_GROUPS, "Go on the Bastions, and on their load balancer if they have one."),
+            field("type", Choice(&["Public", "Internal"]), "Default: Public."),
         ]]), ""),
-        unsupported("bastionPublicName", "remove it; `keelson get instances` lists the Bastions"),
-        no_effect("idleTimeoutSeconds", "Bastions have no load balancer"),
+        field("bastionPublicName", Formatted(&DNS_NAME), "A name in `dnsZone`, for a load balancer in front of the Bastions."),
+        no_effect("idleTimeoutSeconds", "it is for Classic load balancers"),
     ]]), ""),
 ];

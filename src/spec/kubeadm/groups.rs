@@ -5,10 +5,11 @@ use std::collections::{HashMap, HashSet};
 use super::switched_off;
 use crate::layout;
 use crate::model::Role;
+use crate::schema::formats;
 use crate::spec::conform::conform;
 use crate::spec::document::{bare_group, name_of};
 use crate::spec::findings::Findings;
-use crate::spec::{Options, fields, formats};
+use crate::spec::{Options, fields};
 use crate::yaml::{Node, Value};
 
 const SECURE_PORT: &str = "spec.kubeAPIServer.securePort";

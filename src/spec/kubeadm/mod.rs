@@ -8,7 +8,7 @@ use super::conform::conform;
 use super::document::bare_document;
 use super::fields;
 use super::findings::Findings;
-use super::schema::{Effect, Shape, Tables, rows};
+use crate::schema::{Effect, Shape, Tables, rows};
 use crate::yaml::{Node, Value};
 
 const DEFAULT_REGISTRY: &str = "registry.k8s.io";

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::markdown::{kind, meaning};
-use crate::spec::schema::{Effect, Field, Shape, Tables, rows};
+use crate::schema::{Effect, Field, Shape, Tables, rows};
 use crate::spec::{API_VERSION, fields};
 
 const SCALAR: [&str; 3] = ["string", "number", "boolean"];
@@ -98,7 +98,6 @@ fn value(shape: &Shape) -> Value {
         Shape::Passed(keys) => {
             json!({ "type": "object", "properties": keys.iter().map(|key| (*key, json!({}))).collect::<Value>() })
         }
-        Shape::Foreign => json!({ "type": "object", "maxProperties": 0 }),
         Shape::Any => json!({}),
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::inside;
+use crate::schema::{Effect, Field, Shape, Tables, rows};
 use crate::spec::fields;
-use crate::spec::schema::{Effect, Field, Shape, Tables, rows};
 
 const INTRODUCTION: &str = "\
 # Fields
@@ -89,6 +89,7 @@ pub fn meaning(field: &Field) -> String {
         Effect::Honoured => field.doc.into(),
         Effect::Flag(flag) => format!("`--{flag}`"),
         Effect::Config(key) => format!("`{key}` in the configuration file"),
+        Effect::Value(path) => format!("`{path}` in the chart's values"),
         Effect::Becomes(path) => format!("Becomes `{path}`."),
         Effect::Renamed(to) => format!("Read as `{to}`."),
         Effect::Only(_) => format!("Other values are unsupported: {}.", field.doc),
@@ -119,7 +120,7 @@ fn shape(of: &Shape) -> String {
         Shape::Choice(words) => choices(words),
         Shape::List(Shape::Object(_) | Shape::Any) => "a list".into(),
         Shape::List(item) => format!("a list, each {}", shape(item)),
-        Shape::Object([]) | Shape::Foreign => "`{}`".into(),
+        Shape::Object([]) => "`{}`".into(),
         Shape::Map(..) | Shape::Object(_) | Shape::Passed(_) => "a mapping".into(),
         Shape::Either(shapes) => shapes.iter().map(shape).join("; or "),
         Shape::Any => "anything".into(),

@@ -6,8 +6,8 @@ mod markdown;
 use itertools::Itertools;
 
 use super::fields;
-use super::schema::{Effect, Field, Shape, Tables, rows};
 use crate::golden;
+use crate::schema::{Effect, Field, Shape, Tables, rows};
 
 /// The fields inside a value of this shape, and what a path adds to reach them.
 fn inside(shape: &Shape) -> Option<(Tables, &'static str)> {
@@ -34,7 +34,7 @@ fn check_table(tables: Tables) {
             Effect::Becomes(to) => assert!(find(fields::cluster::DOCUMENT, &format!("spec.{to}")).is_some(), "no {to}"),
             Effect::None | Effect::Unsupported | Effect::Only(_) => assert!(!field.doc.is_empty(), "{}", field.name),
             Effect::Honoured | Effect::Flag(_) => {}
-            Effect::Config(_) => assert!(inside(&field.shape).is_none(), "{}", field.name),
+            Effect::Config(_) | Effect::Value(_) => assert!(inside(&field.shape).is_none(), "{}", field.name),
         }
         if let Some((inner, _)) = inside(&field.shape) {
             check_table(inner);

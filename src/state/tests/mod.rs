@@ -22,10 +22,17 @@ fn of_writers_that_race_from_one_version_one_wins() {
     let folder = tempfile::tempdir().unwrap();
 
     let state = block_on(in_folder(&folder));
-    let read = block_on(state.create(block_on(state.draft("first".into(), false)).unwrap())).unwrap();
+    let read = block_on(
+        state.create(block_on(state.draft(SpecText { text: "first".into(), ..SpecText::default() })).unwrap()),
+    )
+    .unwrap();
     let winners: Vec<StoredSpec> = std::thread::scope(|scope| {
         let (state, read) = (&state, &read);
-        let write = |index: u8| scope.spawn(move || block_on(state.replace(read, index.to_string(), false)));
+        let write = |index: u8| {
+            scope.spawn(move || {
+                block_on(state.replace(read, SpecText { text: index.to_string(), ..SpecText::default() }))
+            })
+        };
         (0..8).map(write).collect::<Vec<_>>().into_iter().filter_map(|writer| writer.join().unwrap().ok()).collect()
     });
     assert_eq!(winners, [block_on(state.spec()).unwrap()]);
@@ -65,6 +72,7 @@ async fn records_of_format_1_open_whole() {
     let snapshot = whole::<crate::backup::Snapshot>("backup-snapshot.json");
     assert_eq!(whole::<crate::backup::Head>("backup-head.json").newest, Some(snapshot.taken));
     assert_eq!(whole::<crate::backup::Changes>("backup-changes.json").revisions[0].events.len(), 2);
+    assert_eq!(whole::<crate::render::addons::Expansion>("chart-expansion.json").objects.len(), 1);
     assert!(crate::pki::expiry(whole::<Trust>("trust.json").ca_cert.as_bytes()).is_ok());
 
     let node = Node { name: "i-1".into(), address: "172.20.40.7".parse().unwrap() };

@@ -166,6 +166,7 @@ class Account:
             volumes=[
                 disk.volume_id for disk in instance.block_device_mapping.values() if not disk.delete_on_termination
             ],
+            devices=[disk["DeviceName"] for disk in template.get("BlockDeviceMappings", [])[1:]],
         )
 
     def _route_table(self, subnet: Any) -> Any:

@@ -34,7 +34,8 @@ class Cloud:
         if enforce_iam:
             server.enforce_iam()
         self.state = self._account.read()
-        web.serve(places.METADATA_PORT, logs / "metadata.log", Metadata(self._instance_at, self._credentials).answer)
+        metadata = Metadata(self._instance_at, self._credentials)
+        web.serve(places.METADATA_PORT, logs / "metadata.log", metadata.answer, places.METADATA)
         resolver.serve(self._resolve)
         in_background("cloud", self._follow_forever)
 
@@ -88,7 +89,8 @@ class Cloud:
                 self.launched[instance.id] = InstanceMachine(self._site, instance, self._router.plug_in)
             for instance in state.instances.values():
                 self.launched[instance.id].instance = instance
-                self.launched[instance.id].volumes = [self._volume(volume) for volume in instance.volumes]
+                disks = [self._volume(f"{instance.id}-{Path(name).name}", name) for name in instance.devices]
+                self.launched[instance.id].volumes = [*map(self._volume, instance.volumes), *disks]
             listeners = self._balancers.follow(state)
             links = {machine.id: machine.link for machine in self.launched.values()}
             ruleset = firewall.ruleset(state, links, self._balancers.addresses, listeners)
@@ -116,9 +118,9 @@ class Cloud:
 
         in_background(machine.name, live)
 
-    def _volume(self, volume_id: str) -> Volume:
+    def _volume(self, volume_id: str, device: str = "") -> Volume:
         if volume_id not in self._volumes:
-            self._volumes[volume_id] = Volume(self._site.disks, volume_id)
+            self._volumes[volume_id] = Volume(self._site.disks, volume_id, device)
         return self._volumes[volume_id]
 
     def _target_changed(self, news: str) -> None:

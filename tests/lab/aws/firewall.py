@@ -65,8 +65,9 @@ def ruleset(state: State, links: dict[str, str], addresses: dict[str, Addresses]
         if instance.checks_addresses:
             leaving.append(f"ip saddr != {instance.address} {REFUSED} drop")
             arriving.append(f"ip daddr != {instance.address} {REFUSED} drop")
-        leaving.append(f"ip daddr {places.SERVICES} ip saddr != {instance.address} {REFUSED} drop")
-        leaving.append(f"ip daddr {places.SERVICES} th dport {{ 53, {places.METADATA_PORT} }} return")
+        services = f"ip daddr {{ {places.SERVICES}, {places.METADATA} }}"
+        leaving.append(f"{services} ip saddr != {instance.address} {REFUSED} drop")
+        leaving.append(f"{services} th dport {{ 53, {places.METADATA_PORT} }} return")
         if not instance.reaches_internet:
             leaving.append(f"ip daddr {{ {places.SERVICES}, {places.PUBLIC_BALANCERS} }} {REFUSED} drop")
         admit(f"out_{link}", instance.security_groups, "daddr")

@@ -45,9 +45,12 @@ class InstanceMachine(Machine):
         self.discard_disk()
         say(f"{self.name} is terminated, after {time.monotonic() - started:.1f} s of shutdown")
 
-    def _attend(self) -> None:
+    def _show_devices(self) -> None:
         for volume in self.volumes:
             volume.show_to(self)
+
+    def _attend(self) -> None:
+        self._show_devices()
         if self.user_data_status not in (None, "0") and not self.user_data_may_fail:
             raise Fatal(f"user data exited {self.user_data_status}:\n{self.journal('--unit=cloud-final', '--lines=8')}")
 

@@ -21,6 +21,8 @@ class Instance:
     route_table: str
     reaches_internet: bool
     volumes: list[str]
+    devices: list[str]
+    """The names of the launch template's disks, but for the root."""
 
     @property
     def address(self) -> str:

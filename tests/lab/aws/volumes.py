@@ -18,7 +18,9 @@ SIZE = 4 << 30
 
 
 class Volume:
-    def __init__(self, folder: Path, volume_id: str) -> None:
+    def __init__(self, folder: Path, volume_id: str, device: str) -> None:
+        """`device` is its name in the launch template, if it is from there."""
+        self._name = Path(device).name
         self._serial = volume_id.replace("-", "")
         self._node = folder / volume_id
         with (folder / f"{volume_id}.img").open("w+b") as image, open("/dev/loop-control", "rb") as control:
@@ -44,7 +46,7 @@ class Volume:
         """As on a Nitro instance: under an NVMe name that the caller did not choose, and a link with its id."""
         link = machine.path(f"/dev/disk/by-id/nvme-Amazon_Elastic_Block_Store_{self._serial}")
         if not link.is_symlink():
-            name = f"nvme{os.minor(self._device) + 1}n1"
+            name = self._name or f"nvme{os.minor(self._device) + 1}n1"
             os.mknod(machine.path(f"/dev/{name}"), stat.S_IFBLK | 0o660, self._device)
             link.symlink_to(f"../../{name}")
 

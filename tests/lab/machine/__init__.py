@@ -72,10 +72,14 @@ class Machine:
             route add default via {self.gateway}"""
         run("nsenter", "--net", "--target", str(self._systemd), "ip", "-batch", "-", stdin=network)
         plug_in(self)
-        print(file=process.stdin, flush=True)
         self._process = process
+        self._show_devices()
+        print(file=process.stdin, flush=True)
         (self._folder / "pid").write_text(str(self._systemd))
         poll(f"systemd runs on {self.name}", self.path("/run/systemd/journal/stdout").exists, 60, 0.05)
+
+    def _show_devices(self) -> None:
+        """With no udev, systemd cannot wait for a device, so those that are attached come before it."""
 
     @property
     def is_on(self) -> bool:

@@ -11,6 +11,7 @@ fn sample<'a>(store: &'a str, extra: &'a [UserDataPart]) -> UserData<'a> {
         role: Role::ApiServer,
         agent_hash: "aa11",
         config_hash: "cc22",
+        proxy: None,
         extra,
     }
 }

@@ -1,6 +1,6 @@
 //! The kinds of text that fields hold, each with its test and its description.
 
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use ipnet::IpNet;
@@ -92,8 +92,48 @@ pub const RETENTION: Format = format("a time to keep backups", "one from 1h to 3
 });
 pub const LOCATION: Format = format("a store", "s3://BUCKET/PREFIX or file:///FOLDER", |text| match text.parse() {
     Ok(Location::File(folder)) => folder.to_str().is_some_and(PATH.accepts),
-    parsed => parsed.is_ok(),
+    parsed => parsed.is_ok() || is_foreign_store(text),
 });
+pub const CHART_REPOSITORY: Format = format(
+    "a chart repository",
+    "an http, https or oci URL without a password; give that to `helm repo add` or `helm registry login`",
+    |text| {
+        let is_repository =
+            |url: url::Url| ["http", "https", "oci"].contains(&url.scheme()) && url.password().is_none();
+        is_word(text) && url::Url::parse(text).is_ok_and(is_repository)
+    },
+);
+pub const CHART_NAME: Format = format("a chart's name", "one such as metrics-server", |text| {
+    is_made_of(text, "-_.") && text.starts_with(|c: char| c.is_ascii_alphanumeric())
+});
+pub const CHART_VERSION: Format =
+    format("an exact version", "all three numbers, such as 1.19.6 or v3.31.7, and no range", |text| {
+        let numbers = text.split(['-', '+']).next().unwrap_or_default();
+        is_made_of(text, "-+.") && numbers.parse::<Version>().is_ok()
+    });
+pub const NAMESPACES: Format =
+    format("a namespace", "its name, or a pattern such as team-*", |text| is_dns_label(&text.replace('*', "a")));
+pub const ADDRESS: Format = format("an IP address", "one such as 192.0.2.1", |text| text.parse::<IpAddr>().is_ok());
+pub const NAME_SERVER: Format = format("a name server", "an IP address, with or without a port", |text| {
+    text.parse::<IpAddr>().is_ok() || text.parse::<SocketAddr>().is_ok()
+});
+pub const PROXY_HOST: Format = format("a proxy's host", "its name or address, without a password", |text| {
+    endpoint(text.trim_start_matches("http://"), 1).is_some()
+});
+pub const PROXY_EXCLUDES: Format =
+    format("a list of hosts", "names, domains and CIDRs joined by commas, such as .example.com,10.0.0.0/8", |text| {
+        is_made_of(text, ",.-_:/* ")
+    });
+pub const TOML_PATH: Format =
+    format("a TOML key", r#"keys joined by dots, such as plugins."io.containerd.grpc.v1.cri".enable_cdi"#, |text| {
+        toml_path(text).is_some()
+    });
+pub const TOML: Format =
+    format("valid TOML", "containerd's whole configuration", |text| text.parse::<toml_edit::DocumentMut>().is_ok());
+pub const MOUNT_OPTION: Format = format("a mount option", "one such as noatime", |text| is_made_of(text, "-_.=:/@"));
+pub const ELASTIC_IP: Format =
+    format("an elastic IP's id", "one such as eipalloc-0123abcd", |text| is_id(text, &["eipalloc"]));
+pub const HOSTED_ZONE: Format = format("a hosted zone's id", "one such as Z0123ABCD", |text| is_made_of(text, ""));
 pub const DECIMAL: Format = format("a number", "one such as 5 or 0.25", is_decimal);
 pub const INTEGER: Format = format("a whole number", "one such as 5 or -1", |text| text.parse::<i64>().is_ok());
 pub const QUANTITY: Format =
@@ -201,6 +241,17 @@ fn is_label_value(text: &str) -> bool {
 fn is_label_key(text: &str) -> bool {
     let (domain, name) = text.split_once('/').map_or((None, text), |(domain, name)| (Some(domain), name));
     domain.is_none_or(is_dns_name) && !name.is_empty() && is_label_value(name)
+}
+
+/// A store of another scheme, such as kops's `gs://` and `memfs://`.
+pub fn is_foreign_store(text: &str) -> bool {
+    let is_foreign =
+        |(scheme, rest)| is_dns_label(scheme) && !["s3", "file"].contains(&scheme) && is_made_of(rest, "-_./");
+    text.split_once("://").is_some_and(is_foreign)
+}
+
+pub fn toml_path(text: &str) -> Option<Vec<String>> {
+    Some(toml_edit::Key::parse(text).ok()?.iter().map(|key| key.get().to_owned()).collect())
 }
 
 pub fn host_address(text: &str) -> Option<IpAddr> {

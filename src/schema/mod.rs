@@ -1,6 +1,11 @@
 //! The vocabulary of the field tables: what a field looks like, and what keelson does with it.
 
-use super::formats::Format;
+pub mod formats;
+pub mod prelude;
+mod readings;
+
+use self::formats::Format;
+pub use self::readings::{chart_values, typed_flags};
 
 #[derive(Clone, Copy)]
 pub struct Field {
@@ -14,6 +19,10 @@ pub struct Field {
     pub provider: Option<&'static str>,
     /// If this is unsupported, the rest of its list item makes no sense and goes with it.
     pub essential: bool,
+    /// Left out it is off, so `enabled: false` or nothing under it asks for nothing.
+    pub optional: bool,
+    /// What to do about a key that its tables lack, which is then unsupported and not unknown.
+    pub others: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -23,6 +32,8 @@ pub enum Effect {
     Flag(&'static str),
     /// Honoured as this key of the component's configuration file.
     Config(&'static str),
+    /// Honoured as the value at this path of the add-on's chart.
+    Value(&'static str),
     /// A kubeadm field, honoured as this field of the Cluster's spec.
     Becomes(&'static str),
     /// An older spelling of the field at this path.
@@ -52,13 +63,12 @@ pub enum Shape {
     Either(&'static [Shape]),
     /// A mapping that another program reads, with its known keys.
     Passed(&'static [&'static str]),
-    /// A mapping of settings for something that keelson does not install.
-    Foreign,
     Any,
 }
 
 pub const fn field(name: &'static str, shape: Shape, doc: &'static str) -> Field {
-    Field { name, shape, effect: Effect::Honoured, doc, required: false, provider: None, essential: false }
+    let effect = Effect::Honoured;
+    Field { name, shape, effect, doc, required: false, provider: None, essential: false, optional: false, others: None }
 }
 
 const fn with_effect(name: &'static str, shape: Shape, effect: Effect, doc: &'static str) -> Field {
@@ -71,6 +81,10 @@ pub const fn flag(name: &'static str, shape: Shape, flag: &'static str) -> Field
 
 pub const fn config(name: &'static str, shape: Shape, key: &'static str) -> Field {
     with_effect(name, shape, Effect::Config(key), "")
+}
+
+pub const fn value(name: &'static str, shape: Shape, path: &'static str) -> Field {
+    with_effect(name, shape, Effect::Value(path), "")
 }
 
 pub const fn becomes(name: &'static str, shape: Shape, path: &'static str) -> Field {
@@ -105,6 +119,14 @@ impl Field {
 
     pub const fn hosts(self) -> Self {
         Self { provider: Some("none"), ..self }
+    }
+
+    pub const fn optional(self) -> Self {
+        Self { optional: true, ..self }
+    }
+
+    pub const fn others(self, instead: &'static str) -> Self {
+        Self { others: Some(instead), ..self }
     }
 
     pub const fn essential(self) -> Self {

@@ -1,0 +1,3 @@
+greeting: hello
+password: none
+imageName: registry.k8s.io/lab/busybox:1
