@@ -581,7 +581,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__check)
-            opts="-f -v -h --file --filename --node --patches --ignore-unsupported --name --state --verbose --help"
+            opts="-f -v -h --file --filename --node --patches --kubernetes-version --ignore-unsupported --name --state --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -604,6 +604,10 @@ _keelson() {
                     return 0
                     ;;
                 --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -645,7 +649,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__convert)
-            opts="-f -v -h --file --filename --node --patches --ignore-unsupported --name --state --verbose --help"
+            opts="-f -v -h --file --filename --node --patches --kubernetes-version --ignore-unsupported --name --state --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -668,6 +672,10 @@ _keelson() {
                     return 0
                     ;;
                 --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -687,7 +695,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__create)
-            opts="-f -v -h --file --filename --node --patches --ignore-unsupported --name --state --verbose --help cluster instancegroup secret help"
+            opts="-f -v -h --file --filename --node --patches --kubernetes-version --ignore-unsupported --name --state --verbose --help cluster instancegroup secret help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -710,6 +718,10 @@ _keelson() {
                     return 0
                     ;;
                 --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2711,7 +2723,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__render)
-            opts="-f -v -h --file --filename --node --patches --ignore-unsupported --out --check --name --state --verbose --help"
+            opts="-f -v -h --file --filename --node --patches --kubernetes-version --ignore-unsupported --out --check --name --state --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2734,6 +2746,10 @@ _keelson() {
                     return 0
                     ;;
                 --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2757,7 +2773,7 @@ _keelson() {
             return 0
             ;;
         keelson__subcmd__replace)
-            opts="-f -v -h --file --filename --node --patches --ignore-unsupported --force --name --state --verbose --help"
+            opts="-f -v -h --file --filename --node --patches --kubernetes-version --ignore-unsupported --force --name --state --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2780,6 +2796,10 @@ _keelson() {
                     return 0
                     ;;
                 --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -51,6 +51,7 @@ complete -c keelson -n "__fish_keelson_needs_command" -f -a "help" -d 'Print thi
 complete -c keelson -n "__fish_keelson_using_subcommand render" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand render" -l node -d 'A node and its address; may be repeated. Without a group it is a listed host, or else a Master' -r
 complete -c keelson -n "__fish_keelson_using_subcommand render" -l patches -d 'A folder of kubeadm-style patches' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand render" -l kubernetes-version -d 'The Kubernetes version, in place of the one in the files' -r
 complete -c keelson -n "__fish_keelson_using_subcommand render" -l out -d 'Write DIR/<node>/<path on the machine> instead of printing' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand render" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand render" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
@@ -61,6 +62,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand render" -s h -l help -d 
 complete -c keelson -n "__fish_keelson_using_subcommand check" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand check" -l node -d 'A node and its address; may be repeated. Without a group it is a listed host, or else a Master' -r
 complete -c keelson -n "__fish_keelson_using_subcommand check" -l patches -d 'A folder of kubeadm-style patches' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand check" -l kubernetes-version -d 'The Kubernetes version, in place of the one in the files' -r
 complete -c keelson -n "__fish_keelson_using_subcommand check" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand check" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand check" -l ignore-unsupported -d 'Warn of fields that keelson does not support, and go on without them'
@@ -69,6 +71,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand check" -s h -l help -d '
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -l node -d 'A node and its address; may be repeated. Without a group it is a listed host, or else a Master' -r
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -l patches -d 'A folder of kubeadm-style patches' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand convert" -l kubernetes-version -d 'The Kubernetes version, in place of the one in the files' -r
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand convert" -l ignore-unsupported -d 'Warn of fields that keelson does not support, and go on without them'
@@ -77,6 +80,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand convert" -s h -l help -d
 complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l node -d 'A node and its address; may be repeated. Without a group it is a listed host, or else a Master' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l patches -d 'A folder of kubeadm-style patches' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l kubernetes-version -d 'The Kubernetes version, in place of the one in the files' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand create; and not __fish_seen_subcommand_from cluster instancegroup secret help" -l ignore-unsupported -d 'Warn of fields that keelson does not support, and go on without them'
@@ -151,6 +155,7 @@ complete -c keelson -n "__fish_keelson_using_subcommand create; and __fish_seen_
 complete -c keelson -n "__fish_keelson_using_subcommand replace" -s f -l filename -l file -d 'A keelson, kops or kubeadm file, or - for standard input; may be repeated' -r -F
 complete -c keelson -n "__fish_keelson_using_subcommand replace" -l node -d 'A node and its address; may be repeated. Without a group it is a listed host, or else a Master' -r
 complete -c keelson -n "__fish_keelson_using_subcommand replace" -l patches -d 'A folder of kubeadm-style patches' -r -F
+complete -c keelson -n "__fish_keelson_using_subcommand replace" -l kubernetes-version -d 'The Kubernetes version, in place of the one in the files' -r
 complete -c keelson -n "__fish_keelson_using_subcommand replace" -l name -d 'The cluster' -r
 complete -c keelson -n "__fish_keelson_using_subcommand replace" -l state -d 'The store: s3://BUCKET[/PREFIX] or file://FOLDER' -r
 complete -c keelson -n "__fish_keelson_using_subcommand replace" -l ignore-unsupported -d 'Warn of fields that keelson does not support, and go on without them'

@@ -39,7 +39,7 @@ def free_port() -> int:
 
 
 @contextmanager
-def api_server(version: str) -> Iterator[ApiServer]:
+def api_server(version: str, *more_flags: str) -> Iterator[ApiServer]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         log = stack.enter_context((folder / "log").open("w"))
@@ -54,7 +54,7 @@ def api_server(version: str) -> Iterator[ApiServer]:
             --token-auth-file=tokens --authorization-mode=RBAC --allow-privileged
             --service-account-issuer=https://issuer.test --service-account-key-file=key
             --service-account-signing-key-file=key
-            --disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook"""
+            --disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook {" ".join(more_flags)}"""
         for program, words in (("etcd/usr/bin/etcd", etcd_flags), (f"kube-{version}/bin/kube-apiserver", flags)):
             process = subprocess.Popen([str(TOOLS / program), *words.split()], cwd=folder, stdout=log, stderr=log)
             stack.enter_context(process)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import extreme_specs
 from program import PROJECT, Program, started
 
 CASES = PROJECT / "testdata/cases"
@@ -145,6 +146,24 @@ def spec_of_size(groups: int, instances: int) -> str:
     return "---\n".join(documents)
 
 
+def limits(keelson: str) -> None:
+    costs = {}
+    for name, text in extreme_specs.specs():
+        Path("spec.yaml").write_text(text)
+        measure = ["/usr/bin/time", "--quiet", "--format=%e %M", "--output=cost"]
+        done = subprocess.run([*measure, keelson, "check", "-f", "spec.yaml"], capture_output=True, check=False)
+        if done.returncode not in (0, 1):
+            sys.exit(f"`check` of {name} exited {done.returncode}")
+        seconds, kibibytes = map(float, Path("cost").read_text().split())
+        costs[name] = Cost(seconds, kibibytes / 1024)
+    slowest, largest = max(costs, key=lambda it: costs[it].seconds), max(costs, key=lambda it: costs[it].mebibytes)
+    row(
+        f"`check` of {len(costs)} specs at the limits and past them",
+        f"at most {costs[largest].mebibytes:.0f} MiB, for {largest}",
+        f"the slowest, {slowest}: {costs[slowest].seconds:.1f} s",
+    )
+
+
 def main() -> None:
     keelson, kubeadm, *chosen = sys.argv[1:]
     parts: dict[str, Callable[[str], None]] = {
@@ -152,6 +171,7 @@ def main() -> None:
         "hosts": many_hosts,
         "requests": requests,
         "groups": many_groups,
+        "limits": limits,
     }
     if not parts.keys() >= set(chosen):
         sys.exit(f"the parts are {', '.join(parts)}")

@@ -6,6 +6,7 @@ credential provider for ECR.
 """
 
 import re
+import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -32,6 +33,17 @@ def rendered(program: str, spec: Path) -> Files | None:
             return None
         files = (path for path in Path(out).rglob("*") if path.is_file())
         return {str(path.relative_to(out)): (path.stat().st_mode, path.read_bytes()) for path in files}
+
+
+def with_dropped_names_waived(program: str, spec: Path) -> Files | None:
+    """For a spec that names something which its version of Kubernetes has dropped."""
+    refusal = subprocess.run([program, "check", "-f", spec], capture_output=True, text=True, check=False).stderr
+    dropped = re.findall(r"`(\S+)` is dropped", refusal)
+    print(f"{spec.stem}: is refused today; waiving {dropped}")
+    with tempfile.TemporaryDirectory() as folder:
+        waiver = f"\nspec:\n  unchecked: {dropped}\n"
+        (waived := Path(folder, spec.name)).write_text(spec.read_text().replace("\nspec:\n", waiver, 1))
+        return rendered(program, waived)
 
 
 def raised(file: tuple[int, bytes] | None) -> tuple[int, bytes] | None:
@@ -105,7 +117,8 @@ def main(release: str, keelson: str, folder: str, *names: str) -> int:
         for spec in specs:
             today = rendered(keelson, spec)
             if released := rendered(release, spec):
-                attempt(spec, "files", partial(check_same_files, released, today))
+                files = today or with_dropped_names_waived(keelson, spec)
+                attempt(spec, "files", partial(check_same_files, released, files))
             if today:
                 attempt(spec, "life", partial(check_life, keelson, spec, today, moto))
     print(f"{tried['life']} of the {len(specs)} specs render as they are; with the release, {tried['files']}.")

@@ -163,12 +163,12 @@ need_etcd() { [[ -x $TOOLS/etcd/usr/bin/etcdutl ]] || tools_locked tools_install
 tools_install_etcd() (
   tools_have apt-get || { tools_say "etcd comes from Debian's packages, which takes apt-get"; exit 1; }
   tools_say "unpacking etcd from Debian $ETCD_SUITE"
-  root=$(mktemp -d "$TOOLS/apt.XXXXXX") || exit
-  trap 'rm -rf "$root"' EXIT
-  mkdir -p "$root"/{lists/partial,cache,none} && cd "$root" || exit
+  scratch=$(mktemp -d "$TOOLS/apt.XXXXXX") || exit
+  trap 'rm -rf "$scratch"' EXIT
+  mkdir -p "$scratch"/{lists/partial,cache,none} && cd "$scratch" || exit
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian $ETCD_SUITE main" >sources
-  apt=(apt-get -qq -o "Dir::Etc::SourceList=$root/sources" -o "Dir::Etc::SourceParts=$root/none"
-    -o "Dir::State::Lists=$root/lists" -o "Dir::Cache=$root/cache" -o "APT::Sandbox::User=$(id -un)")
+  apt=(apt-get -qq -o "Dir::Etc::SourceList=$scratch/sources" -o "Dir::Etc::SourceParts=$scratch/none"
+    -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch/cache" -o "APT::Sandbox::User=$(id -un)")
   "${apt[@]}" update >&2 && "${apt[@]}" download etcd-server etcd-client >&2 || exit
   for package in *.deb; do dpkg-deb --extract "$package" unpacked || exit; done
   rm -rf "$TOOLS/etcd" && mv unpacked "$TOOLS/etcd"

@@ -1,5 +1,6 @@
 //! Findings about a user's input, each with its place and its fix.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -19,6 +20,10 @@ impl Origin {
         !self.file.is_empty()
     }
 }
+
+/// Where each setting was written: a flag by its name, a field by its dotted path. In a path, a list's item is its
+/// text or, if it has none, its position.
+pub type Origins = BTreeMap<String, Origin>;
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -82,7 +87,7 @@ fn escape_controls(text: &str) -> String {
 
 /// A set of findings: errors first, each kind in the order of the input, none twice.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Diagnostics(std::collections::BTreeSet<Diagnostic>);
+pub struct Diagnostics(BTreeSet<Diagnostic>);
 
 impl Diagnostics {
     pub fn new() -> Self {
@@ -121,6 +126,21 @@ impl Diagnostics {
 
     pub fn has_errors(&self) -> bool {
         self.0.first().is_some_and(|found| found.severity == Severity::Error)
+    }
+
+    /// Nobody reads this many, so further ones need no costly suggestion.
+    pub fn is_flooded(&self) -> bool {
+        self.0.len() > 200
+    }
+
+    /// Makes a warning of each error that `known` has too, at whichever place.
+    pub fn tolerating(self, known: &Self) -> Self {
+        let known: BTreeSet<&str> = known.iter().map(|found| &*found.message).collect();
+        let tolerated = |found: Diagnostic| match found.severity {
+            Severity::Error if known.contains(&*found.message) => Diagnostic { severity: Severity::Warning, ..found },
+            _ => found,
+        };
+        Self(self.0.into_iter().map(tolerated).collect())
     }
 
     /// Fails with every finding if one is an error; otherwise hands back the warnings and notes.

@@ -11,6 +11,7 @@ mod config;
 mod diagnostics;
 mod diff;
 mod etcd;
+mod facts;
 #[cfg(test)]
 mod field_effects;
 mod files;
@@ -39,6 +40,7 @@ mod roll;
 mod schema;
 mod sdk;
 mod spec;
+mod spelling;
 mod state;
 mod templates;
 mod ui;

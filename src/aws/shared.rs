@@ -97,6 +97,20 @@ async fn subnets(aws: &Clients, spec: &Aws) -> Result<()> {
     Ok(())
 }
 
+/// By id, for the existing subnets whose zone the spec leaves out.
+pub async fn missing_zones(aws: &Clients, spec: &Aws) -> Result<BTreeMap<String, String>> {
+    let ids = spec.subnets.iter().filter(|subnet| subnet.zone.is_empty()).flat_map(|subnet| &subnet.id).collect_vec();
+    if ids.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    let found = all!(aws.ec2.describe_subnets().filters(filter("subnet-id", ids.iter().copied())), "subnets")?;
+    let zones: BTreeMap<_, _> = found.into_iter().filter_map(|it| it.subnet_id.zip(it.availability_zone)).collect();
+    if let Some(id) = ids.into_iter().find(|id| !zones.contains_key(*id)) {
+        bail!("{} has no subnet {id}; check its `id`", spec.region);
+    }
+    Ok(zones)
+}
+
 async fn nat_gateways(aws: &Clients, spec: &Aws) -> Result<()> {
     let ids = spec.subnets.iter().filter(|subnet| subnet.id.is_none()).filter_map(|subnet| match &subnet.egress {
         Some(Egress::Target(id)) if id.starts_with("nat-") => Some(id),

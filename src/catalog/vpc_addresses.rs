@@ -2,7 +2,7 @@
 
 use super::Policy;
 use crate::files;
-use crate::model::{Cluster, FileAsset, Hook};
+use crate::model::{Cluster, FileAsset, Hook, Lines};
 
 /// The image would otherwise configure the interfaces that the plugin attaches, and remove the plugin's routes.
 const FILES: [(&str, &str); 3] = [
@@ -34,6 +34,7 @@ pub fn prepare_machines(cluster: &mut Cluster, by_addresses: bool) {
             path: path.into(),
             content: text.into(),
             mode: files::PUBLIC,
+            lines: Lines::Unknown,
             origin: origin.clone(),
         };
         group.file_assets.extend(FILES.map(asset));

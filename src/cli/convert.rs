@@ -18,6 +18,10 @@ pub struct Args {
 pub fn run(args: Args, target: &Target) -> Result<Outcome> {
     let loaded = args.spec.load(target)?;
     args.spec.refuse_nodes_on_aws(&loaded)?;
-    Ui::new().print(accept(loaded)?.text)?;
+    let mut loaded = accept(loaded)?;
+    if args.spec.ignore_unsupported {
+        loaded.leave_plugin_to_user()?;
+    }
+    Ui::new().print(loaded.text)?;
     Ok(Outcome::Done)
 }

@@ -56,7 +56,8 @@ impl DryRun {
 
 pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
     let spec = &args.spec;
-    let reads_files = !spec.files.is_empty() || !spec.nodes.is_empty() || spec.patches.is_some();
+    let reads_files =
+        !spec.files.is_empty() || !spec.nodes.is_empty() || spec.patches.is_some() || spec.kubernetes_version.is_some();
     match args.from_flags {
         Some(_) if reads_files => bail!(Usage("both files and flags describe it\n  fix: use one of them".into())),
         Some(FromFlags::Cluster(args)) => cluster::run(*args, target).await,

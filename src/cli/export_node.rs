@@ -51,6 +51,7 @@ pub async fn run(args: Args, target: &Target) -> Result<Outcome> {
         ui.warn("the stored spec is no longer valid; an unknown field or a malformed value is left out of the bundle");
         notes.iter().filter(|note| note.severity == Severity::Error).for_each(|error| ui.warn(error.body()));
     }
+    stored::warn_of_faults(&cluster);
     // Only Masters apply add-ons.
     let versions = if host.0.role == Role::Master { &[cluster.version][..] } else { &[] };
     let identity = Identity { name: cluster.name.clone(), id: spec.id.clone() };

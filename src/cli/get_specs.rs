@@ -107,7 +107,8 @@ fn group_row(cluster: &Cluster, group: &Group) -> Vec<String> {
     let hosts = || group.hosts().len().to_string();
     let rest = match group.machines().zip(cluster.aws()) {
         Some((machines, aws)) => {
-            let zones = machines.subnets.iter().filter_map(|name| Some(&aws.subnet(name)?.zone)).unique().join(",");
+            let zones = machines.subnets.iter().filter_map(|name| Some(&aws.subnet(name)?.zone));
+            let zones = zones.filter(|zone| !zone.is_empty()).unique().join(",");
             [machines.machine_type.clone(), machines.min_size.to_string(), machines.max_size.to_string(), zones]
         }
         None => ["-".into(), hosts(), hosts(), "-".into()],

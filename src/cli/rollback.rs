@@ -57,7 +57,7 @@ async fn roll_back(args: &Args, state: &ClusterState) -> Result<Outcome> {
     let earlier = choose(&history, newest, args.to, name)?;
     let (from, to) = (newest.generation, earlier.generation);
 
-    let loaded = stored.accept(ops::stored::generation(state, earlier)?.load()?)?;
+    let loaded = stored.accept_again(ops::stored::generation(state, earlier)?.load()?)?;
     stored.check_instances(&loaded.cluster).await?;
     let (before, after) = (spec::redacted(&newest.text)?, spec::redacted(&loaded.text)?);
     let diff = diff::unified("cluster.yaml", Some(before.as_bytes()), Some(after.as_bytes()));

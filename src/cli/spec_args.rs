@@ -19,6 +19,9 @@ pub struct SpecArgs {
     /// A folder of kubeadm-style patches
     #[arg(long, value_name = "DIR")]
     pub patches: Option<PathBuf>,
+    /// The Kubernetes version, in place of the one in the files
+    #[arg(long, value_name = "VERSION")]
+    pub kubernetes_version: Option<String>,
     /// Warn of fields that keelson does not support, and go on without them
     #[arg(long)]
     pub ignore_unsupported: bool,
@@ -38,10 +41,10 @@ impl SpecArgs {
     fn input(&self, default_name: Option<&str>) -> Result<Input, Diagnostics> {
         let options = Options {
             ignore_unsupported: self.ignore_unsupported,
-            plugin_is_users: false,
-            lenient: false,
+            kubernetes_version: self.kubernetes_version.clone(),
             nodes: self.nodes.clone(),
             patch_dir: self.patches.clone(),
+            ..Options::default()
         };
         let mut input = Input::from_files(&self.files, &options)?;
         if let Some(name) = default_name {

@@ -26,7 +26,7 @@ pub async fn create(state: &ClusterState, loaded: Loaded, ignore_unsupported: bo
     let (is_recovered, folder) = (spec.generation > 1, state.location());
     let baseline = if is_recovered { Baseline::read(state, &spec).await? } else { None };
     let refused = baseline.map(|baseline| baseline.refusals(&loaded.cluster, InstanceVersions::Unknown));
-    let Loaded { cluster, .. } = accept(loaded, refused.unwrap_or_default())?;
+    let Loaded { cluster, .. } = check::accept(with_refusals(loaded, refused.unwrap_or_default()))?;
     let (name, generation) = (&cluster.name, state.create(spec).await?.generation);
     let outcome = if is_recovered {
         format!("Recovered {name} at {folder}, which had lost its spec: this is its generation {generation}")
@@ -42,14 +42,14 @@ fn text_of(loaded: &Loaded, ignore_unsupported: bool) -> SpecText {
 }
 
 /// `refused` is what is already known against it.
-fn accept(mut loaded: Loaded, refused: Diagnostics) -> Result<Loaded, Diagnostics> {
+fn with_refusals(mut loaded: Loaded, refused: Diagnostics) -> Loaded {
     loaded.notes.extend(refused);
     let cluster = &loaded.cluster;
     if cluster.groups_of(Role::Master).all(|group| cluster.nodes_of(group).is_empty()) {
         let fix = "list them in a Master group's `hosts`, or pass --node NAME=IP";
         loaded.notes.error(&cluster.origin, "the cluster has no Master host", fix);
     }
-    check::accept(loaded)
+    loaded
 }
 
 pub fn next_step(cluster: &Cluster) -> String {
@@ -100,7 +100,17 @@ impl Stored {
     }
 
     /// As `check`, and refuses what the running cluster would not survive.
-    pub fn accept(&self, mut loaded: Loaded) -> Result<Loaded, Diagnostics> {
+    pub fn accept(&self, loaded: Loaded) -> Result<Loaded, Diagnostics> {
+        let stored = || ops::stored::model(&self.state, &self.spec).ok();
+        check::accept_after(self.guarded(loaded)?, |_| stored().as_ref().map(render::review).unwrap_or_default())
+    }
+
+    /// As `accept`, for a spec that has been stored before.
+    pub fn accept_again(&self, loaded: Loaded) -> Result<Loaded, Diagnostics> {
+        check::accept_after(self.guarded(loaded)?, render::review)
+    }
+
+    fn guarded(&self, mut loaded: Loaded) -> Result<Loaded, Diagnostics> {
         self.keep_issuers(&mut loaded)?;
         let wanted = &loaded.cluster;
         let refused = self.baseline.as_ref().map(|baseline| baseline.refusals(wanted, InstanceVersions::Unknown));
@@ -108,7 +118,7 @@ impl Stored {
         if wanted.name != self.name() {
             refused.error(&wanted.origin, "a cluster cannot be renamed", format!("keep the name {}", self.name()));
         }
-        accept(loaded, refused)
+        Ok(with_refusals(loaded, refused))
     }
 
     /// Pods hold the tokens of the issuer that has signed so far. An earlier one goes only when a list leaves it out.

@@ -37,8 +37,10 @@ pub struct Aws {
 pub struct Subnet {
     pub name: String,
     pub kind: SubnetKind,
+    /// Empty for an existing subnet, until `update` has asked AWS.
     pub zone: String,
-    pub cidr: Ipv4Net,
+    /// An existing subnet needs none.
+    pub cidr: Option<Ipv4Net>,
     /// An existing subnet, whose routing is not keelson's.
     pub id: Option<String>,
     /// For a private subnet. `None` asks for a NAT gateway in the zone.

@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use super::{
-    Addons, Aws, Component, Etcd, EtcdCluster, FileAsset, Group, KubeProxy, Network, Node, Patch, Placement, Proxy,
-    Role, Version,
+    Addons, Aws, Component, Etcd, EtcdCluster, FileAsset, Group, KubeProxy, Lines, Network, Node, Patch, Placement,
+    Proxy, Role, Version,
 };
 use crate::diagnostics::Origin;
 
@@ -34,6 +34,8 @@ pub struct Cluster {
     pub proxy: Option<Proxy>,
     /// Stores that the spec names and that keelson cannot write. Offline commands take them.
     pub foreign_stores: Vec<(String, Origin)>,
+    /// The names of which the review is to say nothing.
+    pub unchecked: BTreeMap<String, Origin>,
     pub addons: Addons,
     /// For every group, in the order in which they apply. A group's own come after these.
     pub patches: Vec<Patch>,
@@ -125,7 +127,8 @@ impl Cluster {
     /// The same cluster with a Docker configuration for every kubelet.
     pub fn with_registry_credentials(mut self, content: &[u8]) -> Self {
         let (path, origin) = (crate::layout::paths::REGISTRY_CREDENTIALS.into(), self.origin.clone());
-        let asset = FileAsset { path, content: content.into(), mode: crate::files::PRIVATE, origin };
+        let asset =
+            FileAsset { path, content: content.into(), mode: crate::files::PRIVATE, origin, lines: Lines::Unknown };
         for group in self.groups.iter_mut().filter(|group| group.role.runs_kubelet()) {
             group.file_assets.retain(|other| other.path != asset.path);
             group.file_assets.push(asset.clone());

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::diagnostics::Origin;
+use crate::diagnostics::{Origin, Origins};
 
 /// The user's settings for one static pod.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,7 @@ pub struct Component {
     pub volumes: Vec<HostMount>,
     pub resources: Resources,
     pub image: Option<String>,
+    pub image_origin: Option<Origin>,
 }
 
 impl Component {
@@ -31,6 +32,8 @@ pub struct FlagEdit {
     pub name: String,
     pub change: FlagChange,
     pub origin: Origin,
+    /// Where the items of a list, or the keys of a mapping, were written.
+    pub parts: Origins,
 }
 
 impl FlagEdit {
@@ -81,14 +84,15 @@ pub struct HostMount {
 pub struct Resources {
     pub requests: BTreeMap<String, String>,
     pub limits: BTreeMap<String, String>,
+    /// By such as `limits.memory`.
+    pub origins: Origins,
 }
 
 /// The user's part of a KubeletConfiguration or KubeProxyConfiguration, merged over keelson's defaults.
 #[derive(Clone, Debug, Default)]
 pub struct ConfigOverlay {
     pub values: serde_json::Map<String, serde_json::Value>,
-    /// Where each top-level key was written.
-    pub origins: BTreeMap<String, Origin>,
+    pub origins: Origins,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -118,6 +122,8 @@ pub struct Patch {
     pub origin: Origin,
     /// For `Json`, where each operation was written.
     pub operation_origins: Vec<Origin>,
+    /// For the others, where each field was.
+    pub field_origins: Origins,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

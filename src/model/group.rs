@@ -118,14 +118,17 @@ impl Group {
         labels
     }
 
-    /// The user's taints, and the one that keeps ordinary pods off the control plane.
+    /// The user's taints, and the one that keeps ordinary pods off the control plane, which theirs may soften.
     pub fn all_taints(&self) -> Vec<Taint> {
         let role = match self.role {
             Role::Master => "control-plane",
             Role::ApiServer => "api-server",
             Role::Node | Role::Bastion => return self.taints.clone(),
         };
-        let own = Taint { key: format!("node-role.kubernetes.io/{role}"), value: None, effect: "NoSchedule".into() };
+        let key = format!("node-role.kubernetes.io/{role}");
+        let is_softened = self.taints.iter().any(|taint| taint.key == key && taint.effect == "PreferNoSchedule");
+        let own =
+            Taint { key, value: None, effect: if is_softened { "PreferNoSchedule" } else { "NoSchedule" }.into() };
         let mut taints = self.taints.clone();
         taints.retain(|taint| (&taint.key, &taint.effect) != (&own.key, &own.effect));
         taints.insert(0, own);

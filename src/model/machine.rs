@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Version;
-use crate::diagnostics::Origin;
+use crate::diagnostics::{Diagnostics, Origin, Origins};
+use crate::yaml;
 
 /// A version of `None` takes keelson's default.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,34 @@ pub struct FileAsset {
     pub content: Vec<u8>,
     pub mode: u32,
     pub origin: Origin,
+    pub lines: Lines,
+}
+
+/// Where in the spec the parts of a file's content are.
+#[derive(Clone, Debug)]
+pub enum Lines {
+    Unknown,
+    /// They follow this line.
+    After(Origin),
+    Fields(Origins),
+}
+
+impl FileAsset {
+    /// Its first YAML document, which is all that Kubernetes reads, and the places of that one's fields in the spec.
+    pub fn document(&self) -> Result<(serde_json::Value, Origins), Diagnostics> {
+        let documents = yaml::generated(&self.path, &yaml::decode(&self.path, &self.content)?)?;
+        let Some(first) = documents.first() else { return Ok(Default::default()) };
+        let origins = match &self.lines {
+            Lines::Unknown => Origins::new(),
+            Lines::After(start) => {
+                let placed =
+                    |(path, at): (String, Origin)| (path, Origin { line: start.line + at.line, ..start.clone() });
+                first.origins("").into_iter().map(placed).collect()
+            }
+            Lines::Fields(origins) => origins.clone(),
+        };
+        Ok((first.to_json(), origins))
+    }
 }
 
 /// A systemd unit of the user's.

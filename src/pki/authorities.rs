@@ -16,7 +16,6 @@ use time::OffsetDateTime;
 use super::profile::{Profile, Signer, Subject};
 use crate::files::File;
 use crate::layout::{pki, subjects};
-use crate::model::Role;
 use crate::record::Record;
 
 const AUTHORITY_LIFETIME: Duration = super::DAY.saturating_mul(3650);
@@ -137,26 +136,20 @@ impl Authorities {
 
     /// The files that are the same on every machine of a role.
     pub fn shared_files(&self, profile: &Profile) -> Result<Vec<File>> {
-        let mut files = Vec::new();
-        if profile.role.runs_kubelet() {
-            files.push(File::new(pki::CA.cert, self.cluster.cert.as_str()));
-        }
-        if profile.role.serves_api() {
-            let public_key = KeyPair::from_pem(&self.service_account_key)?.public_key_pem();
-            files.push(File::new(pki::FRONT_PROXY_CA_CERT, self.front_proxy.cert.as_str()));
-            files.push(File::private(pki::SERVICE_ACCOUNT_KEY, self.service_account_key.as_str()));
-            files.push(File::new(pki::SERVICE_ACCOUNT_PUBLIC_KEY, public_key));
-        }
-        if profile.own_etcd {
-            files.push(File::new(pki::ETCD_CA_CERT, self.etcd.cert.as_str()));
-        }
-        if profile.encrypt_secrets {
-            files.push(File::private(pki::ENCRYPTION_CONFIG, self.encryption_config()));
-        }
-        if profile.role == Role::Master {
-            files.push(File::private(pki::CA.key, self.cluster.key.as_str()));
-        }
-        Ok(files)
+        let file = |path: &str| {
+            Ok(match path {
+                pki::FRONT_PROXY_CA_CERT => File::new(path, self.front_proxy.cert.as_str()),
+                pki::SERVICE_ACCOUNT_KEY => File::private(path, self.service_account_key.as_str()),
+                pki::SERVICE_ACCOUNT_PUBLIC_KEY => {
+                    File::new(path, KeyPair::from_pem(&self.service_account_key)?.public_key_pem())
+                }
+                pki::ETCD_CA_CERT => File::new(path, self.etcd.cert.as_str()),
+                pki::ENCRYPTION_CONFIG => File::private(path, self.encryption_config()),
+                _ if path == pki::CA.key => File::private(path, self.cluster.key.as_str()),
+                _ => File::new(pki::CA.cert, self.cluster.cert.as_str()),
+            })
+        };
+        profile.shared_paths().map(file).collect()
     }
 
     fn encryption_config(&self) -> String {

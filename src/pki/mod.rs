@@ -15,7 +15,7 @@ pub use authorities::{Authorities, Credential, Trust};
 pub use profile::{Profile, Purpose, Subject};
 
 use crate::files::File;
-use crate::model::Node;
+use crate::model::{Cluster, Group, Node};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -32,6 +32,13 @@ pub fn issue_all(authorities: &Authorities, profile: &Profile, node: &Node, now:
         files.extend([File::new(purpose.paths().cert, cert), File::private(purpose.paths().key, key)]);
     }
     Ok(files)
+}
+
+/// Where `issue_all` puts the files of a group's machines.
+pub fn paths(cluster: &Cluster, group: &Group) -> Vec<&'static str> {
+    let profile = Profile::new(cluster, group);
+    let own = profile.purposes().into_iter().flat_map(|purpose| [purpose.paths().cert, purpose.paths().key]);
+    own.chain(profile.shared_paths()).collect()
 }
 
 /// When a PEM certificate stops being valid.

@@ -115,6 +115,21 @@ impl Profile {
         sets.into_iter().filter(|(needed, _)| *needed).flat_map(|(_, purposes)| purposes).copied().collect()
     }
 
+    /// The files that are the same on every machine of the role.
+    pub fn shared_paths(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let serves_api = self.role.serves_api();
+        let paths = [
+            (pki::CA.cert, self.role.runs_kubelet()),
+            (pki::FRONT_PROXY_CA_CERT, serves_api),
+            (pki::SERVICE_ACCOUNT_KEY, serves_api),
+            (pki::SERVICE_ACCOUNT_PUBLIC_KEY, serves_api),
+            (pki::ETCD_CA_CERT, self.own_etcd),
+            (pki::ENCRYPTION_CONFIG, self.encrypt_secrets),
+            (pki::CA.key, self.role == Role::Master),
+        ];
+        paths.into_iter().filter_map(|(path, is_needed)| is_needed.then_some(path))
+    }
+
     /// Whether the certificate that `old` gave a machine is the one that this profile would.
     pub fn keeps(&self, old: &Self, purpose: Purpose, node: &Node) -> bool {
         old.purposes().contains(&purpose) && old.subject(purpose, node) == self.subject(purpose, node)

@@ -14,6 +14,7 @@ use crate::model::{
     Aws, Cluster, Endpoint, Etcd, EtcdCluster, EtcdKind, EtcdMember, Image, NetworkPlugin, PodNetworkAccess, Role,
     Version,
 };
+use crate::render::Vitals;
 use crate::{catalog, render};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +45,8 @@ pub struct Built {
     /// By group.
     pub roles: BTreeMap<String, Role>,
     pub aws: Option<BuiltAws>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vitals: Option<Vitals>,
 }
 
 /// With defaults filled in.
@@ -111,7 +114,7 @@ pub struct BuiltAws {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BuiltSubnet {
-    pub cidr: Ipv4Net,
+    pub cidr: Option<Ipv4Net>,
     pub zone: String,
     pub id: Option<String>,
 }
@@ -153,6 +156,7 @@ impl Built {
             roles: cluster.groups.iter().map(|group| (group.name.clone(), group.role)).collect(),
             aws: cluster.aws().map(|aws| BuiltAws::of(cluster, aws, &issuers)),
             issuers,
+            vitals: Some(Vitals::of(cluster)),
         }
     }
 
@@ -191,7 +195,7 @@ impl BuiltEtcd {
 
 fn zone<'a>(cluster: &'a Cluster, member: &EtcdMember) -> Option<&'a str> {
     let subnet = cluster.group(&member.group)?.machines()?.subnets.first()?;
-    Some(&cluster.aws()?.subnet(subnet)?.zone)
+    Some(cluster.aws()?.subnet(subnet)?.zone.as_str()).filter(|zone| !zone.is_empty())
 }
 
 impl BuiltAws {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::built::{Built, BuiltAws, BuiltEtcd, BuiltMember};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Cluster, EtcdCluster, Version};
+use crate::render::Vitals;
 
 const REBUILD: &str = "change it back, or build a new cluster and move the workloads there";
 const MOVE: &str = "give both the member and its group new names; a roll adds that member, and then removes this one";
@@ -46,6 +47,12 @@ pub fn refusals(built: &Built, wanted: &Cluster, instances: InstanceVersions) ->
         let message = "until every API server is replaced, the old ones cannot read the Secrets that new ones write";
         let fix = "replace them in one rolling update, and then rewrite the existing Secrets to encrypt them";
         changes.found.warning(wanted.origin_of("encryptionConfig"), message, fix);
+    }
+    // A field's change shows in the rendered result too, and has been refused by its own name.
+    if let Some(vitals) =
+        old.vitals.as_ref().filter(|old| Some(*old) != new.vitals.as_ref() && !changes.found.has_errors())
+    {
+        changes.found.extend(vitals.refusals(wanted));
     }
     changes.found
 }
@@ -102,13 +109,15 @@ impl Changes<'_> {
         let Self { old, new, wanted, .. } = *self;
         let [pods, services] = [(&old.pods, &new.pods), (&old.services, &new.services)]
             .map(|(a, b)| (a.iter().join(","), b.iter().join(",")));
-        self.fixed(wanted.origin_of("podCIDR"), "the pod range", pods, "every node holds a part of it");
-        self.fixed(
-            wanted.origin_of("serviceClusterIPRange"),
-            "the Service range",
-            services,
-            "Services hold its addresses",
-        );
+        // A field may catch up with a flag that the cluster runs with.
+        let runs_with = |flag, range: &str| old.vitals.as_ref().is_some_and(|vitals| vitals.has(flag, range));
+        if !runs_with(Vitals::POD_RANGE, &pods.1) {
+            self.fixed(wanted.origin_of("podCIDR"), "the pod range", pods, "every node holds a part of it");
+        }
+        if !runs_with(Vitals::SERVICE_RANGE, &services.1) {
+            let why = "Services hold its addresses";
+            self.fixed(wanted.origin_of("serviceClusterIPRange"), "the Service range", services, why);
+        }
         if old.plugin != new.plugin {
             let message = "the network plugin changes, so pods on old and new machines may not reach each other";
             self.found.warning(
@@ -180,8 +189,12 @@ impl Changes<'_> {
         for new in wanted.aws().iter().flat_map(|aws| &aws.subnets) {
             let Some(old) = old.subnets.get(&new.name) else { continue };
             let part = |part: &str| format!("the {part} of subnet `{}`", new.name);
-            self.fixed(&new.origin, &part("range"), (old.cidr, new.cidr), RUNS);
-            self.fixed(&new.origin, &part("zone"), (&old.zone, &new.zone), RUNS);
+            if let Some(ranges) = old.cidr.zip(new.cidr) {
+                self.fixed(&new.origin, &part("range"), ranges, RUNS);
+            }
+            if !old.zone.is_empty() && !new.zone.is_empty() {
+                self.fixed(&new.origin, &part("zone"), (&old.zone, &new.zone), RUNS);
+            }
             self.fixed(&new.origin, &part("id"), (id(&old.id), id(&new.id)), RUNS);
         }
         for subnet in wanted

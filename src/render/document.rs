@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::flags::Origins;
-use crate::diagnostics::Origin;
+use crate::diagnostics::{Origin, Origins};
 use crate::model::Node;
 use crate::placeholder;
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::diagnostics::Origin;
+use crate::diagnostics::Origins;
 use crate::model::{FlagChange, FlagEdit, canonical_flag};
 
-/// Where the user wrote each setting of a file: a flag by its name, anything else by its field.
-pub type Origins = BTreeMap<String, Origin>;
+/// Of one program, and of the items of one flag that keep their places.
+pub const MOST: usize = 2000;
 
 /// Flags whose repeats add up. For the others that keelson writes, the last value wins.
 const ADDITIVE: [&str; 13] = [
@@ -87,6 +87,11 @@ impl Flags {
                         set_here.push(name.clone());
                     }
                     values.push(value.clone());
+                }
+            }
+            if let FlagChange::Set(list) | FlagChange::Append(list) = &edit.change {
+                for part in list.split(',').filter_map(|item| item.split('=').next()).take(MOST) {
+                    self.origins.insert(format!("{name}.{part}"), edit.parts.get(part).unwrap_or(&edit.origin).clone());
                 }
             }
             self.origins.insert(name, edit.origin.clone());

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::document::Document;
 use super::flags::{self, Flags};
 use super::listener::{Host, metrics_host};
-use crate::diagnostics::Diagnostics;
+use crate::diagnostics::{Diagnostics, Origins};
 use crate::layout;
 use crate::model::{Cluster, FlagChange, FlagEdit};
 use crate::placeholder::NODE_ADDRESS;
@@ -43,9 +43,20 @@ const FIELDS: [(&str, &str, Kind); 13] = [
 ];
 
 pub fn command(cluster: &Cluster) -> Vec<String> {
+    std::iter::once("kube-proxy".into()).chain(edited(cluster).arguments()).collect()
+}
+
+/// Each name with its value, and where they were written.
+pub fn flags(cluster: &Cluster) -> (Vec<(String, String)>, Origins) {
+    let edited = edited(cluster);
+    let pair = |argument: String| flags::split(&argument).map(|(name, value)| (name, value.unwrap_or_default().into()));
+    (edited.arguments().filter_map(pair).collect(), edited.origins)
+}
+
+fn edited(cluster: &Cluster) -> Flags {
     let mut flags = Flags::new([("config", layout::KUBE_PROXY_CONFIG)]);
     flags.edit(cluster.kube_proxy.extra_args.iter().filter(|edit| is_honoured(edit)));
-    std::iter::once("kube-proxy".into()).chain(flags.arguments()).collect()
+    flags
 }
 
 /// The probe's `httpGet`. Without a host, it goes to the node's address.

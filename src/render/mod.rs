@@ -21,14 +21,17 @@ mod patch;
 mod pod;
 mod renderer;
 mod report;
+mod review;
 mod secrets;
 mod selection;
 mod template;
 mod versions;
+mod vitals;
 
 pub use changes::{flag_changes, settings_of};
 pub use components::{api_port, issuers};
 pub use renderer::Renderer;
-pub use selection::{Selection, validate};
+pub use selection::{Selection, review, validate};
 pub use template::NodeTemplate;
 pub use versions::{LAST_OF_3_5, etcd_version, first_etcd_version};
+pub use vitals::Vitals;

@@ -32,7 +32,8 @@ impl<'a> Renderer<'a> {
 
     /// The template is good only if no error was found.
     pub(super) fn build(&self, group: &Group, found: &mut Diagnostics) -> NodeTemplate {
-        let mut template = assemble(&Context { cluster: self.cluster, group }, found);
+        let (mut template, cgroup_driver) = documents(&Context { cluster: self.cluster, group }, found);
+        template.fixed = machine::files(self.cluster, group, cgroup_driver.as_deref());
         if !group.file_assets.is_empty() {
             let in_cluster = self.credential_files.get_or_init(|| secrets::named_by_api_servers(self.cluster));
             template.others_credentials = secrets::named_by_others(group, &template.documents, in_cluster);
@@ -42,11 +43,12 @@ impl<'a> Renderer<'a> {
     }
 }
 
-fn assemble(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
+/// A template without its fixed files, and the kubelet's cgroup driver.
+pub(super) fn documents(context: &Context, found: &mut Diagnostics) -> (NodeTemplate, Option<String>) {
     let Context { cluster, group } = *context;
     let kubelet = group.role.runs_kubelet().then(|| Kubelet::render(context, found));
-    let fixed = machine::files(cluster, group, kubelet.as_ref().and_then(Kubelet::cgroup_driver));
-    let mut template = NodeTemplate { fixed, ..NodeTemplate::default() };
+    let cgroup_driver = kubelet.as_ref().and_then(Kubelet::cgroup_driver).map(String::from);
+    let mut template = NodeTemplate::default();
     if let Some(kubelet) = kubelet {
         // A node with an API server uses its own, which is never older than its kubelet and needs no load balancer.
         let mut server = cluster.api_endpoint().url();
@@ -69,7 +71,7 @@ fn assemble(context: &Context, found: &mut Diagnostics) -> NodeTemplate {
             ]);
         }
     }
-    template
+    (template, cgroup_driver)
 }
 
 /// Refuses two files at one path, and a file where another needs a folder.

@@ -4,8 +4,10 @@ use std::net::IpAddr;
 
 use itertools::Itertools;
 
-use super::renderer::Renderer;
+use super::context::Context;
+use super::renderer::{self, Renderer};
 use super::report::Report;
+use super::review::Review;
 use super::template::NodeTemplate;
 use super::{addons, agreement, versions};
 use crate::diagnostics::Diagnostics;
@@ -19,6 +21,15 @@ const KEPT_BYTES: usize = 32 << 20;
 /// Every error and warning that rendering the whole cluster gives.
 pub fn validate(cluster: &Cluster) -> Diagnostics {
     Selection::new(cluster, cluster.nodes().collect()).map_or_else(|errors| errors, |selection| selection.warnings)
+}
+
+/// The part of `validate` that stops no stored spec from being rendered.
+pub fn review(cluster: &Cluster) -> Diagnostics {
+    let mut review = Review::new(cluster);
+    for group in &cluster.groups {
+        review.add(group, &renderer::documents(&Context { cluster, group }, &mut Diagnostics::new()).0);
+    }
+    review.finish()
 }
 
 /// Nodes whose files have passed the checker.
@@ -42,12 +53,13 @@ impl Selection {
         versions::check_etcd(cluster, &mut found);
         let mut chosen = chosen.into_iter().map(|(group, node)| (&group.name, node)).into_group_map();
         let (mut groups, mut report) = (Vec::new(), Report::default());
-        let renderer = Renderer::new(cluster);
+        let (renderer, mut review) = (Renderer::new(cluster), Review::new(cluster));
         let mut checked_bytes = 0;
         for group in &cluster.groups {
             let nodes = chosen.remove(&group.name).unwrap_or_default();
             let mut own = Diagnostics::new();
             let template = renderer.build(group, &mut own);
+            review.add(group, &template);
             let mut kept = Vec::new();
             if !own.has_errors() {
                 for node in &nodes {
@@ -63,6 +75,7 @@ impl Selection {
             groups.push(Chosen { role: group.role, template: template.redacted(), nodes, kept });
         }
         found.extend(report.into_diagnostics());
+        found.extend(review.finish());
         agreement::check(cluster, &mut found);
         let offline = addons::Inputs::new(Identity::unstored(&cluster.name));
         let addons = addons::manifests(cluster, cluster.version, &offline).unwrap_or_else(|errors| {

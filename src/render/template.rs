@@ -1,16 +1,21 @@
 //! A group's files with the node's name and address still open.
 
+use std::net::{IpAddr, Ipv4Addr};
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::check::{self, Finding};
+use super::check::{self, Finding, Program};
 use super::document::Document;
 use super::kubelet;
 use super::report::Report;
-use crate::diagnostics::{Diagnostics, Origin};
+use crate::diagnostics::{Diagnostics, Origin, Origins};
 use crate::files::File;
 use crate::model::Node;
-use crate::{layout, yaml};
+use crate::{layout, objects, yaml};
+
+/// Stands for any node's address where a group's programs are read as one.
+pub(super) const SAMPLE_ADDRESS: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 2, 255));
 
 /// Stored as part of a group's configuration, whose format version covers it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -61,6 +66,25 @@ impl NodeTemplate {
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
         let documents = self.documents.iter().chain(&self.kubelet_flags).map(|document| &*document.path);
         documents.chain(self.fixed.iter().map(|file| &*file.path))
+    }
+
+    /// What each of the group's nodes starts.
+    pub(super) fn programs(&self) -> Vec<Program> {
+        let node = Node { name: "node".into(), address: SAMPLE_ADDRESS };
+        let kubelet_words = || {
+            let words = self.kubelet_flags.as_ref().map(|flags| flags.filled_in(&node)).unwrap_or_default();
+            objects::items(&words).iter().filter_map(|word| word.as_str().map(String::from)).collect()
+        };
+        let program = |it: &Document| Program::new(&it.path, it.filled_in(&node), kubelet_words, node.address);
+        self.documents.iter().filter(|document| document.body["kind"] != "Config").filter_map(program).collect()
+    }
+
+    /// Under the empty name is the last patch, which is to blame for what nothing else explains.
+    pub(super) fn origins_of(&self, path: &str) -> Origins {
+        let document = self.documents.iter().chain(&self.kubelet_flags).find(|document| document.path == path);
+        let mut origins = document.map(|document| document.origins.clone()).unwrap_or_default();
+        origins.extend(document.and_then(|document| document.last_patch.clone()).map(|patch| (String::new(), patch)));
+        origins
     }
 
     fn origin_of(&self, finding: &Finding) -> Option<&Origin> {

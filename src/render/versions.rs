@@ -89,6 +89,10 @@ pub fn kubernetes_image(cluster: &Cluster, program: &str) -> String {
     cluster.assets.image(program, &format!("v{}", cluster.version))
 }
 
+pub fn etcd_image(cluster: &Cluster, version: Version) -> String {
+    cluster.assets.image("etcd", &format!("{version}-0"))
+}
+
 pub fn pause_image(cluster: &Cluster) -> String {
     cluster.assets.image("pause", release(cluster.version).pause)
 }

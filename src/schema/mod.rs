@@ -61,8 +61,8 @@ pub enum Shape {
     Object(&'static [&'static [Field]]),
     /// The first of these whose node kind (scalar, list or mapping) the value has.
     Either(&'static [Shape]),
-    /// A mapping that another program reads, with its known keys.
-    Passed(&'static [&'static str]),
+    /// A mapping that another program reads, with the section of `facts` that has its fields.
+    Passed(#[cfg_attr(not(test), expect(dead_code))] &'static str),
     Any,
 }
 

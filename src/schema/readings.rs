@@ -31,7 +31,7 @@ fn flag_edits(flag: &str, node: &Node) -> Vec<FlagEdit> {
             entries.iter().filter_map(|entry| Some(format!("{}={}", entry.key, entry.node.text()?))).sorted().collect()
         }
     };
-    let edit = |change| FlagEdit { name: flag.into(), change, origin: node.origin.clone() };
+    let edit = |change| FlagEdit { name: flag.into(), change, origin: node.origin.clone(), parts: node.origins("") };
     match flag {
         _ if parts.is_empty() => Vec::new(),
         // Setting the list would switch NodeRestriction off silently.

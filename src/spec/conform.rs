@@ -5,17 +5,18 @@
 use itertools::Itertools;
 
 use super::findings::Findings;
-use super::spelling::{check_passed_key, nearest};
+use super::guesses;
 use crate::schema::formats::{AMOUNT, Format, INTEGER};
 use crate::schema::{Effect, Field, Shape, Tables, rows};
 use crate::yaml::{Entry, Node, Value};
 
 /// `provider` is the cluster's, if it is known.
 pub fn conform(document: &mut Node, tables: Tables, provider: Option<&str>, findings: &mut Findings) {
-    Conformer { provider, findings }.value(document, &Shape::Object(tables), "");
+    Conformer { document: tables, provider, findings }.value(document, &Shape::Object(tables), "");
 }
 
 struct Conformer<'a> {
+    document: Tables,
     provider: Option<&'a str>,
     findings: &'a mut Findings,
 }
@@ -39,7 +40,7 @@ impl Conformer<'_> {
             return Action::Keep;
         }
         match shape {
-            Shape::Any => {}
+            Shape::Any | Shape::Passed(_) => {}
             Shape::Text | Shape::Bool | Shape::Number(..) | Shape::Formatted(_) | Shape::Choice(_) => {
                 self.scalar(node, shape, path)
             }
@@ -49,11 +50,6 @@ impl Conformer<'_> {
             Shape::Either(shapes) => {
                 if let Some(shape) = shapes.iter().find(|shape| has_node_kind(node, shape)) {
                     return self.value(node, shape, path);
-                }
-            }
-            Shape::Passed(known) => {
-                for Entry { key, node } in node.entries() {
-                    check_passed_key(path, key, &node.origin, known, &mut self.findings.found);
                 }
             }
         }
@@ -169,18 +165,11 @@ impl Conformer<'_> {
 
     /// Reports the key, and returns the field that it probably stands for.
     fn unknown(&mut self, entry: &Entry, tables: Tables, path: &str) -> Option<&'static str> {
-        let names = rows(tables).filter(|field| !field.name.contains('.')).map(|field| field.name);
-        let nearest = nearest(&entry.key, names);
-        let is_component = rows(tables).any(|field| field.name == "extraArgs");
-        let fix = match nearest {
-            _ if entry.key.contains('\u{a0}') => "replace the non-breaking spaces on this line with plain ones".into(),
-            Some((name, true)) => format!("did you mean `{name}`?"),
-            Some((name, false)) if is_component => format!("put a flag in `extraArgs`; the nearest field is `{name}`"),
-            Some((name, false)) => format!("remove it, or check its indentation; the nearest field here is `{name}`"),
-            None => "remove it; this mapping takes no fields".to_owned(),
-        };
+        let is_flooded = self.findings.found.is_flooded();
+        let (meant, fix) =
+            if is_flooded { (None, "remove it".into()) } else { guesses::guess(&entry.key, tables, self.document) };
         self.findings.found.error(&entry.node.origin, format!("unknown field `{path}`"), fix);
-        nearest.filter(|(_, is_close)| *is_close).map(|(name, _)| name)
+        meant
     }
 
     fn field(&mut self, node: &mut Node, field: &Field, path: &str) -> Action {
@@ -234,9 +223,22 @@ impl Conformer<'_> {
         else {
             return;
         };
-        for other in entries.extract_if(.., |entry| rows(tables).all(|known| known.name != entry.key)) {
+        let others: Vec<Entry> = entries.extract_if(.., |entry| self.is_other(entry, tables)).collect();
+        for other in others {
             self.findings.unsupported(&other.node.origin, &format!("`{path}.{}`", other.key), instead);
         }
+    }
+
+    /// With `--ignore-unsupported`, keelson 0.1 passed over a plugin's settings whatever their values were.
+    fn is_other(&self, entry: &Entry, tables: Tables) -> bool {
+        let is_refused = |field: &Field| {
+            let mut trial = Findings::new(true);
+            let mut conformer = Conformer { document: self.document, provider: self.provider, findings: &mut trial };
+            conformer.field(&mut entry.node.clone(), field, field.name);
+            trial.found.has_errors()
+        };
+        let field = rows(tables).find(|field| field.name == entry.key);
+        field.is_none_or(|field| self.findings.ignore_unsupported && is_refused(field))
     }
 
     fn without_effect(&mut self, node: &Node, path: &str, why: &str) -> Action {

@@ -1,8 +1,8 @@
 //! The kinds of document that keelson reads, and the head of one that it writes.
 
-use super::spelling::nearest;
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::Role;
+use crate::spelling::nearest;
 use crate::yaml::{Node, Value};
 
 pub const API_VERSION: &str = "keelson/v1";
@@ -77,7 +77,7 @@ pub fn kind_of(document: &Node, found: &mut Diagnostics) -> Option<&'static str>
     };
     let Some((known, versions)) = KINDS.into_iter().find(|(known, _)| *known == kind) else {
         let fix = match nearest(kind, KINDS.map(|(known, _)| known)) {
-            Some((name, true)) => format!("did you mean `{name}`?"),
+            Some(name) => format!("did you mean `{name}`?"),
             _ => "use Cluster or InstanceGroup; manifests to apply belong in `addons`".to_owned(),
         };
         found.error(document.origin_of("kind"), format!("unknown kind `{kind}`"), fix);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::conform::conform;
 use super::document::{SCHEDULER, as_keelson, kind_of, name_of, unwrap_list};
 use super::findings::Findings;
-use super::{Loaded, Options, addons, build, fields, kubeadm, nodes, patches};
+use super::{Loaded, Options, addons, adjustments, build, fields, kubeadm, limits, nodes, patches};
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::Role;
 use crate::schema::Tables;
@@ -25,22 +25,24 @@ pub struct Input {
     plugin_waived: bool,
     /// The plugin of a stored cluster that leaves it to the user, since keelson 0.1 did.
     users_plugin: Option<String>,
-    /// A kubeadm file gave no `clusterName`.
-    is_unnamed: bool,
+    kubeadm: kubeadm::Omissions,
 }
 
 impl Input {
     pub fn from_files(paths: &[PathBuf], options: &Options) -> Result<Self, Diagnostics> {
         let mut found = Diagnostics::new();
         let mut documents = Vec::new();
-        let mut source = None;
+        let (mut source, mut size) = (None, limits::Size::default());
         for path in paths {
             let read = yaml::read_file(path).and_then(|(name, text)| {
                 source.get_or_insert_with(|| name.clone());
                 yaml::documents(&name, &text)
             });
             match read {
-                Ok(read) => documents.extend(read),
+                Ok(read) => {
+                    read.iter().try_for_each(|document| size.add(document, 1))?;
+                    documents.extend(read);
+                }
                 Err(errors) => found.extend(errors),
             }
         }
@@ -66,13 +68,20 @@ impl Input {
             findings: Findings::new(options.ignore_unsupported),
             plugin_waived: false,
             users_plugin: None,
-            is_unnamed: false,
+            kubeadm: kubeadm::Omissions::default(),
         };
         let mut registrations = Vec::new();
         for document in documents.into_iter().flat_map(unwrap_list) {
+            if !options.is_stored {
+                limits::check_lists(&document)?;
+            }
             input.add(document, &mut registrations);
         }
         kubeadm::add_groups(registrations, input.cluster.as_mut(), &mut input.groups, options, &mut input.findings);
+        let parts = input.parts.iter_mut().map(|(_, part)| part);
+        for document in input.cluster.iter_mut().chain(&mut input.groups).chain(parts) {
+            input.kubeadm.follow_certificates(document, &mut input.findings.found);
+        }
         input.users_plugin = input.cluster.as_ref().filter(|_| options.plugin_is_users).and_then(plugin_of);
         // Without the Cluster, all else that could be said would follow from the document that was not understood.
         if input.cluster.is_none() && input.findings.found.has_errors() {
@@ -83,11 +92,16 @@ impl Input {
 
     fn add(&mut self, mut document: Node, registrations: &mut Vec<Node>) {
         let Some(kind) = kind_of(&document, &mut self.findings.found) else { return };
+        let version = self.options.kubernetes_version.as_deref();
         match kind {
-            "Cluster" => self.set_cluster(as_keelson(document)),
+            "Cluster" => {
+                adjustments::set_version(&mut document, "spec.kubernetesVersion", version, &mut self.findings.found);
+                self.set_cluster(as_keelson(document));
+            }
             "InstanceGroup" => self.groups.push(as_keelson(document)),
             "ClusterConfiguration" => {
-                self.is_unnamed = document.get("clusterName").is_none();
+                adjustments::set_version(&mut document, "kubernetesVersion", version, &mut self.findings.found);
+                self.kubeadm = kubeadm::Omissions::of(&document, self.options.ignore_unsupported);
                 let cluster = kubeadm::cluster(document, &mut self.findings);
                 self.set_cluster(cluster);
             }
@@ -136,7 +150,7 @@ impl Input {
 
     /// Names the cluster, if its file does not.
     pub fn name_by_default(&mut self, name: &str) {
-        if let Some(cluster) = self.cluster.as_mut().filter(|_| self.is_unnamed) {
+        if let Some(cluster) = self.cluster.as_mut().filter(|_| self.kubeadm.name) {
             cluster.set("metadata.name", Node::string(&Origin::new("--name", 0), name));
         }
     }
@@ -185,6 +199,9 @@ impl Input {
 
     /// These documents, and those of `stored` that they do not replace. Groups keep their stored order.
     pub fn over(mut self, stored: Self) -> Self {
+        if let (Some(cluster), Some(stored)) = (&mut self.cluster, &stored.cluster) {
+            self.kubeadm.keep_services(cluster, stored);
+        }
         self.cluster = self.cluster.or(stored.cluster);
         self.plugin_waived = stored.options.ignore_unsupported;
         self.users_plugin = stored.users_plugin;
@@ -222,6 +239,14 @@ impl Input {
         }
         let given = cluster.text_at("spec.cloudProvider").unwrap_or_default();
         let provider = ["aws", "none"].into_iter().find(|name| name.eq_ignore_ascii_case(given));
+        if provider == Some("aws") && groups.is_empty() && !options.lenient {
+            return Err(without_groups(cluster, findings));
+        }
+        adjustments::set_zones(&mut cluster, &options.zones);
+        let name = cluster.text_at("metadata.name").unwrap_or_default().to_owned();
+        for document in std::iter::once(&mut cluster).chain(&mut groups) {
+            adjustments::drop_cluster_tag(document, &name, &mut findings.found);
+        }
         conform_document(&mut cluster, fields::cluster::DOCUMENT, provider, &mut findings);
         for group in &mut groups {
             conform_document(group, fields::group::DOCUMENT, provider, &mut findings);
@@ -232,6 +257,9 @@ impl Input {
             for patch in patches::read_folder(folder, &mut findings.found) {
                 cluster.push("spec.patches", patch);
             }
+        }
+        if !options.is_stored {
+            limits::check_totals(&cluster, &groups)?;
         }
         // From here on, a missing network plugin is the only thing that can be unsupported.
         findings.ignore_unsupported |= plugin_waived;
@@ -246,6 +274,18 @@ impl Input {
             (_, Ok(found) | Err(found)) => Err(found),
         }
     }
+}
+
+/// `kops get cluster` prints no groups. All that could be said of their absence, this says once.
+fn without_groups(mut cluster: Node, mut findings: Findings) -> Diagnostics {
+    conform(&mut cluster, fields::cluster::DOCUMENT, Some("aws"), &mut findings);
+    let name = cluster.text_at("metadata.name").unwrap_or("NAME");
+    let fix = format!(
+        "add an InstanceGroup with `role: Master`; from kops, save the groups with `kops get instancegroups --name \
+         {name} -o yaml`, and give that file too with -f"
+    );
+    findings.found.error(&cluster.origin, "the cluster has no Master group, nor any other", fix);
+    findings.found
 }
 
 fn plugin_of(cluster: &Node) -> Option<String> {

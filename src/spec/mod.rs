@@ -5,23 +5,26 @@
 //! error, so that one run reports all problems.
 
 mod addons;
+mod adjustments;
 mod build;
 mod charts;
 mod conform;
 mod document;
 pub mod fields;
 mod findings;
+mod guesses;
 mod input;
 mod kubeadm;
+mod limits;
 mod nodes;
 mod patches;
 mod redacted;
 #[cfg(test)]
 mod reference;
-mod spelling;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use document::API_VERSION;
@@ -30,7 +33,7 @@ pub use nodes::NodeArg;
 pub use redacted::redacted;
 
 use crate::diagnostics::Diagnostics;
-use crate::model::{Cluster, Group, Node};
+use crate::model::{Cluster, Group, NetworkPlugin, Node};
 use crate::yaml;
 
 const ADDITIONAL_ISSUERS: &str = "kubeAPIServer.additionalServiceAccountIssuers";
@@ -42,6 +45,12 @@ pub struct Options {
     pub lenient: bool,
     /// keelson 0.1 stored this spec's plugin, and installed none.
     pub plugin_is_users: bool,
+    /// The limits are for new input: an earlier keelson had none.
+    pub is_stored: bool,
+    /// What AWS has said of existing subnets, by their ids.
+    pub zones: BTreeMap<String, String>,
+    /// In place of the one in the files.
+    pub kubernetes_version: Option<String>,
     pub nodes: Vec<NodeArg>,
     pub patch_dir: Option<PathBuf>,
 }
@@ -68,6 +77,24 @@ impl Loaded {
         }
         self.text = yaml::stream(&documents);
         self.cluster.additional_issuers.push(issuer.into());
+        Ok(())
+    }
+
+    /// Says in the text what `--ignore-unsupported` has let pass: that the network plugin is the user's to install.
+    pub fn leave_plugin_to_user(&mut self) -> Result<(), Diagnostics> {
+        let plugin = match self.cluster.network.plugin {
+            NetworkPlugin::Kindnet => "kindnet",
+            NetworkPlugin::Kopeio => "kopeio",
+            _ => return Ok(()),
+        };
+        let mut documents = yaml::documents("the spec", &self.text)?;
+        if let Some(cluster) = documents.first_mut() {
+            cluster.set(
+                &format!("spec.networking.{plugin}.managed"),
+                yaml::Node::unplaced(yaml::Value::Plain("false".into())),
+            );
+        }
+        self.text = yaml::stream(&documents);
         Ok(())
     }
 

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::fields::kubelet::KUBELET_KEYS;
-use super::spelling::{check_passed_key, nearest};
+use super::limits::Size;
 use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Patch, PatchKind, PatchTarget};
+use crate::spelling::nearest;
 use crate::yaml::{self, Node};
 
 const KINDS: [(&str, PatchKind); 3] =
@@ -29,7 +29,7 @@ pub fn read_folder(folder: &Path, found: &mut Diagnostics) -> Vec<Node> {
     if paths.is_empty() {
         found.warning(&place(folder), "the folder holds no patch", format!("add files named {NAMING}"));
     }
-    let mut entries = Vec::new();
+    let (mut entries, mut size) = (Vec::new(), Size::default());
     for path in paths {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_patch = [".yaml", ".json", ".yml"].iter().any(|end| name.to_lowercase().ends_with(end));
@@ -38,7 +38,14 @@ pub fn read_folder(folder: &Path, found: &mut Diagnostics) -> Vec<Node> {
             continue;
         }
         match parse_name(&name) {
-            Ok((target, kind)) => entries.extend(read_file(&path, target, kind, found)),
+            Ok((target, kind)) => {
+                let read = read_file(&path, target, kind, found);
+                if let Err(excess) = read.iter().try_for_each(|entry| size.add(entry, 1)) {
+                    found.extend(excess);
+                    break;
+                }
+                entries.extend(read);
+            }
             Err((message, fix)) => found.error(&place(&path), message, fix),
         }
     }
@@ -54,7 +61,7 @@ fn parse_name(name: &str) -> Result<(&'static str, &'static str), (String, Strin
     let targets = PatchTarget::ALL.map(PatchTarget::name);
     let Some(target) = targets.into_iter().find(|target| stem.starts_with(target)) else {
         let fix = match nearest(stem, targets) {
-            Some((target, true)) => format!("did you mean `{target}`? A patch is named {NAMING}"),
+            Some(target) => format!("did you mean `{target}`? A patch is named {NAMING}"),
             _ => format!("start its name with one of {}", targets.join(", ")),
         };
         return Err((format!("`{stem}` is not a patch target"), fix));
@@ -117,25 +124,12 @@ fn patch(target: PatchTarget, kind: PatchKind, body: &Node, found: &mut Diagnost
             "for a list of operations, put +json in the file's name or set `type: json`",
         ),
         _ => {
-            if target == PatchTarget::KubeletConfiguration {
-                check_kubelet_keys(body, found);
-            }
             let operation_origins = body.items().iter().map(|operation| operation.origin.clone()).collect();
-            return Some(Patch { target, kind, body: body.to_json(), origin: body.origin.clone(), operation_origins });
+            let (origin, field_origins) =
+                (body.origin.clone(), if body.is_map() { body.origins("") } else { Default::default() });
+            return Some(Patch { target, kind, body: body.to_json(), origin, operation_origins, field_origins });
         }
     };
     found.error(&body.origin, message, fix);
     None
-}
-
-/// Nothing later knows the kubelet's fields, and the kubelet itself would skip a misspelt one.
-fn check_kubelet_keys(body: &Node, found: &mut Diagnostics) {
-    let merged = body.entries().iter().map(|entry| (entry.key.as_str(), &entry.node.origin));
-    let operated =
-        body.items().iter().filter_map(|step| Some((step.text_at("path")?.split('/').nth(1)?, &step.origin)));
-    for (key, origin) in merged.chain(operated) {
-        if !key.starts_with('$') && !["apiVersion", "kind"].contains(&key) {
-            check_passed_key("KubeletConfiguration", key, origin, KUBELET_KEYS, found);
-        }
-    }
 }

@@ -1,7 +1,11 @@
 //! A YAML tree in which every key and value knows where it was written.
 
 use super::scalar;
-use crate::diagnostics::Origin;
+use crate::diagnostics::{Origin, Origins};
+
+/// Beyond these, a value counts as written where its parent is.
+const MOST_ORIGINS: usize = 2000;
+const LONGEST_PATH: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -136,6 +140,29 @@ impl Node {
             (None, Some((parent, _))) => self.origin_of(parent),
             (None, None) => &self.origin,
         }
+    }
+
+    /// The places of all that it holds, with `path` as its own.
+    pub fn origins(&self, path: &str) -> Origins {
+        let (mut origins, mut open) = (Origins::new(), std::collections::VecDeque::from([(path.to_owned(), self)]));
+        while let Some((path, node)) = open.pop_front() {
+            let items = node
+                .items()
+                .iter()
+                .enumerate()
+                .map(|(index, it)| (it.text().map_or(index.to_string(), String::from), it));
+            let inner = items.chain(node.entries().iter().map(|entry| (entry.key.clone(), &entry.node)));
+            let inner = inner.map(|(step, node)| (if path.is_empty() { step } else { format!("{path}.{step}") }, node));
+            let room = MOST_ORIGINS.saturating_sub(origins.len() + open.len());
+            open.extend(inner.take(room).filter(|(path, _)| path.len() <= LONGEST_PATH));
+            origins.insert(path, node.origin.clone());
+        }
+        origins
+    }
+
+    /// Its items, or its entries' values.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        self.items().iter().chain(self.entries().iter().map(|entry| &entry.node))
     }
 
     /// Puts `node` at `path`, making mappings of whatever is on the way.

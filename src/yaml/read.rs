@@ -12,6 +12,8 @@ use crate::diagnostics::{Diagnostics, Origin};
 pub const MAX_DEPTH: usize = 100;
 /// What a file's anchors and aliases may copy in all, in bytes of memory.
 const MAX_COPIED: usize = 64 << 20;
+/// In one text. Keys and what aliases copy do not count.
+const MAX_VALUES: usize = 1_000_000;
 const ALIAS_FIX: &str = "define the anchor before its alias, or put quotes around a value that starts with `*` or `&`";
 
 /// Every document that is not empty, with aliases and merge keys resolved. JSON is YAML too.
@@ -46,13 +48,15 @@ pub fn embedded(node: &Node) -> Result<Vec<Node>, Diagnostics> {
 
 fn read(file: Arc<str>, mut lines_before: usize, text: &str, repeats: Repeats) -> Result<Vec<Node>, Diagnostics> {
     let text = normalise(text);
-    let (mut documents, mut found) = (Vec::new(), Diagnostics::new());
+    let (mut documents, mut found, mut values) = (Vec::new(), Diagnostics::new(), 0);
     for part in json::objects(&text).unwrap_or_else(|| vec![&text]) {
-        let mut reader = Reader::new(file.clone(), lines_before, part, repeats);
+        let mut reader = Reader { values, ..Reader::new(file.clone(), lines_before, part, repeats) };
         let outcome = reader.stream();
+        values = reader.values;
         found.extend(reader.found);
         match outcome {
             Ok(read) => documents.extend(read),
+            Err(fatal) if values > MAX_VALUES => return Err(fatal),
             Err(fatal) => found.extend(fatal),
         }
         lines_before += part.matches('\n').count();
@@ -77,6 +81,7 @@ struct Reader<'a> {
     /// The parser forgets these at each `---`, but a group may use an anchor of its Cluster.
     anchor_ids: HashMap<Cow<'a, str>, usize>,
     copied: usize,
+    values: usize,
     repeats: Repeats,
     /// Errors that do not stop the reading.
     found: Diagnostics,
@@ -94,6 +99,7 @@ impl<'a> Reader<'a> {
             anchors: HashMap::new(),
             anchor_ids: HashMap::new(),
             copied: 0,
+            values: 0,
             repeats,
             found: Diagnostics::new(),
         }
@@ -156,6 +162,14 @@ impl<'a> Reader<'a> {
     fn node(&mut self, event: Event<'a>, origin: Origin, depth: usize) -> Result<Node, Diagnostics> {
         if depth > MAX_DEPTH {
             return Err(too_deep(&origin));
+        }
+        self.values += 1;
+        if self.values > MAX_VALUES || self.found.is_flooded() {
+            return Err(if self.found.is_flooded() {
+                std::mem::take(&mut self.found)
+            } else {
+                too_many_values(&origin)
+            });
         }
         let (value, anchor) = match event {
             Event::Alias(anchor) => (self.alias(anchor, &origin, depth)?, 0),
@@ -236,6 +250,7 @@ impl<'a> Reader<'a> {
                 (Event::MappingEnd, _) => break,
                 (event, origin) => self.node(event, origin, depth)?,
             };
+            self.values -= 1;
             let (event, _) = self.next()?;
             let node = self.node(event, key.origin.clone(), depth)?;
             match key.value {
@@ -290,6 +305,11 @@ fn scalar_value(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Value {
 
 pub fn too_deep(origin: &Origin) -> Diagnostics {
     Diagnostics::from_error(origin, format!("this is nested past the limit of {MAX_DEPTH} levels"), "flatten it")
+}
+
+fn too_many_values(origin: &Origin) -> Diagnostics {
+    let message = format!("this goes past the limit of {MAX_VALUES} values");
+    Diagnostics::from_error(origin, message, "leave some out; a large add-on can be a chart from a repository")
 }
 
 struct Size {

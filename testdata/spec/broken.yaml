@@ -19,7 +19,7 @@ spec:
       --v: 2
   kubelet:
     anonymousAuth: true
-    config: {maxPod: 50}
+    maxPod: 50
   etcdClusters:
     - name: main
       etcdMembers:

@@ -115,6 +115,7 @@ preconditions:
     /Cluster/spec/serviceAccountIssuerDiscovery: {discoveryStore: "s3://keys", enableAWSOIDCProvider: true}
   serviceAccountExternalPermissions: *trusted
   loadBalancer.subnets.allocationId: {/Cluster/spec/api/loadBalancer/type: Public}
+  loadBalancer.subnets.name: {/Cluster/spec/api/loadBalancer/type: Internal}
   privateIPv4Address: {/Cluster/spec/api/loadBalancer/type: Internal}
   bastionPublicName: {/Cluster/spec/dnsZone: example.test}
   bastion.loadBalancer.type: {/Cluster/spec/dnsZone: example.test, /Cluster/spec/topology/bastion/bastionPublicName: ssh.example.test}
@@ -151,6 +152,8 @@ changesNothing:
   - metadata.annotations
   - metadata.generation
   - metadata.labels
+  # Read by the review.
+  - spec.unchecked
   # The default, or the only choice.
   - api.dns
   - authorization.rbac

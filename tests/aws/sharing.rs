@@ -164,3 +164,26 @@ fn existing_groups_profiles_and_names_are_used_and_never_changed() {
     cluster.0.sh("delete cluster --yes").succeeds();
     assert_same(&account(&moto), &before);
 }
+
+#[test]
+fn aws_is_asked_for_the_zone_of_a_subnet_that_has_only_its_id() {
+    let moto = Moto::start();
+    let (keelson, network) = (Keelson::on(&moto), Network::make(&moto));
+    moto.call("ec2", "modify_vpc_attribute", json!({"VpcId": network.vpc, "EnableDnsHostnames": {"Value": true}}));
+    let spec = with(SMALL, &format!("networkID: {}", network.vpc));
+    let spec = edited(&spec, "cidr: 172.20.0.0/22", &format!("id: {}", network.public));
+    let spec = edited(&spec, "zone: us-east-1a, cidr: 172.20.32.0/19", &format!("id: {}", network.private));
+
+    let cluster = Cluster::create(&keelson, "prod.example.test", &edited(&spec, &network.private, "subnet-0123abcd"));
+    cluster.0.sh("render -f cluster.yaml").succeeds().says("`update` asks AWS");
+    cluster.0.sh("update cluster").exits(1).says("us-east-1 has no subnet subnet-0123abcd");
+    cluster.replace(&spec).apply();
+    assert_eq!(scaling_group(&moto, "workers")["VPCZoneIdentifier"], json!(network.private));
+    assert_eq!(
+        moto.list("ec2", "describe_volumes", "Volumes[?Tags[?Key == 'keelson.io/etcd-member']].AvailabilityZone"),
+        ["us-east-1a"]
+    );
+    cluster.replace(&edited(&spec, "maxSize: 2", "maxSize: 3\n  packages: [jq]")).apply();
+    cluster.roll();
+    cluster.0.sh("delete cluster --yes").succeeds();
+}

@@ -88,7 +88,9 @@ def _start(groups: list[Path], arguments: list[str]) -> subprocess.Popen[bytes]:
             (group / "harness/cpu.shares").write_text(str(HARNESS_CPU_SHARES))
     # Nothing of the caller's environment gets in: no proxy, no AWS profile, no kubeconfig.
     environment = {
-        name: os.environ[name] for name in ("KEELSON", "KEELSON_RELEASE", "PYTHONPATH") if name in os.environ
+        name: os.environ[name]
+        for name in ("KEELSON", "KEELSON_RELEASE", "LAB_SEED", "PYTHONPATH")
+        if name in os.environ
     }
     environment["PATH"] = "/usr/sbin:/usr/bin:/sbin:/bin"
     namespaces = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]

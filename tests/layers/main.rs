@@ -8,7 +8,8 @@ use imports::{Import, Target};
 
 /// From the bottom. A module may import from its own row and from those below.
 const ROWS: [&str; 7] = [
-    "diagnostics diff files interrupt layout location objects placeholder quantity record templates ui wait words yaml",
+    "diagnostics diff facts files interrupt layout location objects placeholder quantity record spelling templates ui \
+     wait words yaml",
     "catalog model schema spec",
     "backup config pki render",
     "fleet plan restore roll validate",

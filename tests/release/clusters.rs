@@ -73,8 +73,8 @@ fn the_releases_default_for_etcd_can_be_kept_by_naming_it() {
 #[ignore = "scripts/test release"]
 fn a_pod_network_that_the_release_left_to_the_user_stays_theirs() {
     let moto = Moto::start();
-    // The release took any add-on for the plugin, which may as well have been applied by hand.
-    let addon = r#"{name: note, manifest: "{apiVersion: v1, kind: ConfigMap, metadata: {name: note}}"}"#;
+    // The release took any workload for the plugin, which may as well have been applied by hand.
+    let addon = r#"{name: note, manifest: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: note}}"}"#;
     let fields = format!("  networking: {{calico: {{}}}}\n  addons: [{addon}]\n  kubernetesVersion:");
     let spec = edited(&released_case("small.yaml"), "  kubernetesVersion:", &fields);
     let today = built_by_release(&moto, "file://state", &spec).env("PATH", "/nowhere");

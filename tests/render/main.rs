@@ -14,4 +14,5 @@ mod patches;
 mod programs;
 mod property;
 mod rendered;
+mod review;
 mod security;

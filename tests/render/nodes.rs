@@ -32,10 +32,10 @@ fn the_control_plane_keeps_its_taint_beside_the_users() {
 
 #[test]
 fn kubelet_flags_are_escaped_for_systemd() {
-    let rendered = render(&hosts(r#"kubelet: {extraArgs: {vmodule: 'a "b" $c\d'}}"#), &[]);
+    let rendered = render(&hosts(r#"kubelet: {extraArgs: {volume-plugin-dir: 'a "b" $c\d'}}"#), &[]);
     let text = rendered.text("worker-1", FLAGS);
-    assert!(text.ends_with(concat!(r#" --vmodule=a\\ \\\"b\\\"\\ \$c\\\\d""#, "\n")), "{text}");
-    refusal(&hosts(r#"kubelet: {extraArgs: {vmodule: "a\nEVIL=1"}}"#), &[]).says("spec.yaml:8: ");
+    assert!(text.ends_with(concat!(r#" --volume-plugin-dir=a\\ \\\"b\\\"\\ \$c\\\\d""#, "\n")), "{text}");
+    refusal(&hosts(r#"kubelet: {extraArgs: {volume-plugin-dir: "a\nEVIL=1"}}"#), &[]).says("spec.yaml:8: ");
 }
 
 #[test]

@@ -74,7 +74,10 @@ fn anonymous_access_stays_on_where_the_probes_would_fail() {
     refusal(&own_file, &[]).says("anonymous.conditions");
 
     let with_asset = |anonymous: &str| {
-        let asset = format!("fileAssets: [{{name: auth, path: /srv/auth.yaml, content: 'anonymous: {anonymous}'}}]");
+        let file = format!(
+            "{{apiVersion: apiserver.config.k8s.io/v1, kind: AuthenticationConfiguration, anonymous: {anonymous}}}"
+        );
+        let asset = format!("fileAssets: [{{name: auth, path: /srv/auth.yaml, content: '{file}'}}]");
         hosts(&format!("{asset}\nkubeAPIServer: {{authenticationConfigFile: /srv/auth.yaml}}"))
     };
     render(&with_asset("{enabled: true, conditions: [{path: /livez}, {path: /readyz}]}"), &[]);
@@ -82,7 +85,7 @@ fn anonymous_access_stays_on_where_the_probes_would_fail() {
         refusal(&with_asset(closed), &[]).says("spec.yaml:8: ").says("would fail kube-apiserver's probes");
     }
     let both = hosts("kubeAPIServer: {oidcClientID: kubectl, authenticationConfigFile: /srv/auth.yaml}");
-    refusal(&both, &[]).says("does not start with both");
+    refusal(&both, &[]).says("spec.yaml:8: ").says("--authentication-config exclude each other");
 }
 
 #[test]
@@ -92,8 +95,15 @@ kubeAPIServer:
   auditLogPath: /var/log/kubernetes/audit.log
   auditPolicyFile: /srv/audit.yaml
   oidcCAFile: /etc/kubernetes/pki/oidc.pem
+  oidcClientID: kubectl
+  oidcIssuerURL: https://id.example.test
   extraArgs: {authorization-config: /srv/authorization.yaml}
-fileAssets: [{name: authorization, path: /srv/authorization.yaml, content: x}]";
+fileAssets:
+  - path: /srv/authorization.yaml
+    content: |
+      apiVersion: apiserver.config.k8s.io/v1
+      kind: AuthorizationConfiguration
+      authorizers: [{type: Node, name: node}, {type: RBAC, name: rbac}]";
     let rendered = render(&hosts(settings), &[]);
     let api = rendered.pod("api-1", "kube-apiserver");
     assert!(api.mount("/var/log/kubernetes").unwrap()["readOnly"].is_null());

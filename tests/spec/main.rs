@@ -6,8 +6,10 @@ mod support;
 mod built;
 mod destinations;
 mod edit;
+mod faults;
 mod flags;
 mod generations;
+mod limits;
 mod manual;
 mod migrating;
 mod names;
@@ -16,6 +18,7 @@ mod patches;
 mod saved_forms;
 mod store;
 mod validation;
+mod vitals;
 
 use std::collections::BTreeMap;
 

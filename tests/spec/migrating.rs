@@ -98,6 +98,16 @@ fn a_network_plugin_that_is_not_built_in_must_bring_its_manifests() {
 }
 
 #[test]
+fn a_plugins_setting_with_a_value_that_cannot_be_honoured_can_be_ignored() {
+    let cilium = "    cilium: {clusterName: shop.k8s.local, bpfLBMapMax: 4096}\n";
+    let keelson = with_spec(edited(&fixture("kops.yaml"), "    kubenet:\n", cilium));
+    keelson.sh("check -f c.yaml").exits(1).says("is not a name that Cilium takes");
+    let converted = keelson.sh("convert -f c.yaml --ignore-unsupported").succeeds();
+    let converted = converted.says("cilium.clusterName` is unsupported, and is ignored").prints("bpfLBMapMax: 4096");
+    assert!(!converted.stdout.contains("clusterName"), "{}", converted.stdout);
+}
+
+#[test]
 fn init_and_join_configurations_become_hosts() {
     let files = rendered(&with_spec(fixture("kubeadm.yaml")), "");
     let api = ["--secure-port=8443", "--audit-log-maxage=7", "image: mirror.example.test/k8s/kube-apiserver:v1.32.3"];
@@ -148,8 +158,8 @@ fn a_mistake_in_a_kubeadm_file_is_reported_once_under_kubeadms_name() {
     for (from, to, expected) in [
         ("100.96.0.0/11", "100.96.0.0", "c.yaml:6: `networking.podSubnet`"),
         ("podSubnet", "podSubent", "did you mean `podSubnet`?"),
-        ("v1.34.3", "stable-1", "c.yaml:3: `kubernetesVersion`: `stable-1`"),
-        ("kubernetesVersion: v1.34.3\n", "", "`kubernetesVersion` is missing"),
+        ("v1.34.3", "stable-1", "c.yaml:3: kubeadm would look up `kubernetesVersion`"),
+        ("kubernetesVersion: v1.34.3\n", "", "or pass --kubernetes-version"),
         ("networking:", "certificatesDir: /pki\nnetworking:", "`certificatesDir: /pki` is unsupported"),
     ] {
         let keelson = with_spec(edited(&case_text("kubeadm-plain.yaml"), from, to));

@@ -49,7 +49,11 @@ fn a_patch_that_kubeadm_would_skip_is_refused() {
         ("kube-scheduler+jsonpatch.yaml", "[]", "`+jsonpatch` is not a patch type"),
         ("kube-scheduler.json", "\n[]", "p/kube-scheduler.json:2: a strategic or merge patch is a mapping"),
         ("kube-scheduler+json.yaml", "op: add", "a JSON patch is a list of operations"),
-        ("kubeletconfiguration.yaml", "\nmaxPod: 3", "p/kubeletconfiguration.yaml:2: unknown field"),
+        (
+            "kubeletconfiguration.yaml",
+            "\nmaxPod: 3",
+            "p/kubeletconfiguration.yaml:2: kubelet's `maxPod` is an unknown field",
+        ),
     ] {
         let keelson = with_patch(name, content);
         keelson.sh("render -f c.yaml --patches p --out out").exits(1).says(expected);

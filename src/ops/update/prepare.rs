@@ -95,6 +95,11 @@ async fn observe_and_plan<'a>(
     mut records: Records,
     sources: Sources<'_>,
 ) -> Result<Update<'a>> {
+    let zones = shared::missing_zones(aws, aws_of(&cluster)?).await?;
+    let cluster = if zones.is_empty() { cluster } else { stored::with_zones(state, &spec, zones)? };
+    if matches!(sources, Sources::Fresh { .. }) {
+        stored::warn_of_faults(&cluster);
+    }
     let cluster = match records.contents.entry(keys::REGISTRY_CREDENTIALS) {
         Some(_) => state.with_registry_credentials(cluster).await?,
         None => cluster,

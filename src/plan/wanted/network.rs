@@ -22,7 +22,7 @@ impl Builder<'_> {
         for subnet in aws.subnets.iter().filter(|subnet| subnet.id.is_none()) {
             let route_table = Some(self.route_table(subnet));
             let role = Tags::from([(crate::plan::names::subnet_role_tag(subnet.kind), "1".into())]);
-            let (cidr, zone) = (subnet.cidr.to_string(), subnet.zone.clone());
+            let (cidr, zone) = (subnet.cidr.map(|range| range.to_string()).unwrap_or_default(), subnet.zone.clone());
             self.add_tagged(&subnet.name, Subnet { vpc: self.vpc(), cidr, zone, route_table }.into(), role);
         }
         let shares_subnets = aws.subnets.iter().any(|subnet| subnet.id.is_some());

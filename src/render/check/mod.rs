@@ -13,7 +13,7 @@ mod tests;
 
 pub use finding::{Finding, Setting};
 use rendered_node::RenderedNode;
-pub use rendered_node::arguments;
+pub use rendered_node::{Program, arguments};
 
 use crate::files::File;
 use crate::model::Node;

@@ -1,12 +1,9 @@
 //! Each path in a pod's flags, and in its kubeconfigs, is mounted.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::finding::Finding;
 use super::rendered_node::{Program, RenderedNode};
-use crate::objects::items;
 
 /// Endings of flags whose values may start with a slash and yet name no file.
 const NOT_FILES: [&str; 7] = ["prefix", "paths", "overrides", "claim", "origins", "audiences", "token"];
@@ -24,7 +21,7 @@ pub fn check(rendered: &RenderedNode, program: &Program, findings: &mut Vec<Find
         let kubeconfig = rendered.kubeconfigs.iter().find(|(path, _)| path == value && flag == "kubeconfig");
         let paths = parts.into_iter().chain(kubeconfig.into_iter().flat_map(|(_, config)| credentials(config)));
         for path in paths.filter(|path| path.starts_with('/') && !path.starts_with("/dev/")) {
-            let (problem, fix) = match mount_of(program, path) {
+            let (problem, fix) = match program.mount_of(path) {
                 None => (
                     "is not mounted in the pod",
                     "add a volume for it to extraVolumes, or bring the file in fileAssets",
@@ -44,20 +41,4 @@ fn credentials(kubeconfig: &Value) -> impl Iterator<Item = &str> {
     ["/clusters/0/cluster/certificate-authority", "/users/0/user/client-certificate", "/users/0/user/client-key"]
         .into_iter()
         .filter_map(|pointer| kubeconfig.pointer(pointer)?.as_str())
-}
-
-/// The innermost mount that holds the path.
-fn mount_of<'a>(program: &'a Program, path: &str) -> Option<&'a Value> {
-    let mut resolved = std::path::PathBuf::new();
-    for part in Path::new(path).components() {
-        if part == std::path::Component::ParentDir {
-            resolved.pop();
-        } else {
-            resolved.push(part);
-        }
-    }
-    let mounts = items(&program.container["volumeMounts"])
-        .iter()
-        .filter_map(|mount| Some((mount["mountPath"].as_str()?, mount)));
-    mounts.filter(|(at, _)| resolved.starts_with(at)).max_by_key(|(at, _)| at.len()).map(|(_, mount)| mount)
 }

@@ -1,6 +1,7 @@
 //! The programs that a node's files start, and what each is told.
 
 use std::net::IpAddr;
+use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -23,10 +24,10 @@ pub struct Program {
     /// What runs: `etcd` for both etcd pods.
     pub name: String,
     /// The file with its flags.
-    path: String,
+    pub path: String,
     /// Its pod or its configuration.
     pub document: Value,
-    document_path: String,
+    pub document_path: String,
     /// Null outside a pod.
     pub container: Value,
     pub flags: Vec<(String, String)>,
@@ -42,30 +43,13 @@ impl<'a> RenderedNode<'a> {
                 findings.push(Finding::new([whole], cause, "simplify the patches that change it"));
                 continue;
             };
-            let (name, container, flags_file) = match document["kind"].as_str() {
-                Some("Pod") => {
-                    let container = main_container(&document).clone();
-                    (container["name"].as_str().unwrap_or_default().to_owned(), container, None)
-                }
-                Some("KubeletConfiguration") => {
-                    ("kubelet".into(), Value::Null, files.iter().find(|file| file.path == layout::KUBELET_ENV))
-                }
-                Some("KubeProxyConfiguration") => ("kube-proxy".into(), Value::Null, None),
-                Some("Config") => {
-                    rendered.kubeconfigs.push((file.path.clone(), document));
-                    continue;
-                }
-                _ => continue,
-            };
-            let words = flags_file.map_or_else(|| expand(&container, node.address), arguments);
-            rendered.programs.push(Program {
-                name,
-                path: flags_file.unwrap_or(file).path.clone(),
-                document,
-                document_path: file.path.clone(),
-                container,
-                flags: read_flags(&words),
-            });
+            if document["kind"] == "Config" {
+                rendered.kubeconfigs.push((file.path.clone(), document));
+            } else {
+                let kubelet_words =
+                    || files.iter().filter(|it| it.path == layout::KUBELET_ENV).flat_map(arguments).collect();
+                rendered.programs.extend(Program::new(&file.path, document, kubelet_words, node.address));
+            }
         }
         rendered
     }
@@ -76,6 +60,48 @@ impl<'a> RenderedNode<'a> {
 }
 
 impl Program {
+    /// `None` for a document that starts no program.
+    pub fn new(path: &str, document: Value, kubelet_words: impl Fn() -> Vec<String>, node: IpAddr) -> Option<Self> {
+        let container = main_container(&document).clone();
+        let (name, flags_path, words) = match document["kind"].as_str()? {
+            "Pod" => (container["name"].as_str().unwrap_or_default(), path, expand(&container, node)),
+            "KubeletConfiguration" => ("kubelet", layout::KUBELET_ENV, kubelet_words()),
+            "KubeProxyConfiguration" => ("kube-proxy", path, Vec::new()),
+            _ => return None,
+        };
+        let (name, flags) = (name.into(), read_flags(&words));
+        Some(Self { name, path: flags_path.into(), document, document_path: path.into(), container, flags })
+    }
+
+    /// etcd reads a flag from the environment too: each such variable, with its flag and its value.
+    pub fn etcd_variables(&self) -> impl Iterator<Item = (&str, String, &str)> {
+        items(&self.container["env"]).iter().filter(|_| self.name == "etcd").filter_map(|variable| {
+            let name = variable["name"].as_str()?;
+            let flag = name.strip_prefix("ETCD_")?.to_lowercase().replace('_', "-");
+            Some((name, flag, variable["value"].as_str().filter(|value| !value.is_empty())?))
+        })
+    }
+
+    /// The innermost mount that holds the path.
+    pub fn mount_of(&self, path: &str) -> Option<&Value> {
+        let mounts = items(&self.container["volumeMounts"]).iter();
+        let mounts = mounts.filter_map(|mount| Some((mount["mountPath"].as_str()?, mount)));
+        let path = resolved(path);
+        mounts.filter(|(at, _)| path.starts_with(at)).max_by_key(|(at, _)| at.len()).map(|(_, mount)| mount)
+    }
+
+    /// Where on the machine the file is that the program finds at `path`.
+    pub fn host_path(&self, path: &str) -> Option<String> {
+        if !self.is_pod() {
+            return Some(path.into());
+        }
+        let mount = self.mount_of(path)?;
+        let volume = items(&self.document["spec"]["volumes"]).iter().find(|volume| volume["name"] == mount["name"])?;
+        let inside = resolved(path).strip_prefix(mount["mountPath"].as_str()?).ok()?.display().to_string();
+        let parts = [volume["hostPath"]["path"].as_str()?, mount["subPath"].as_str().unwrap_or_default(), &inside];
+        Some(resolved(&parts.join("/")).display().to_string())
+    }
+
     pub fn is_pod(&self) -> bool {
         !self.container.is_null()
     }
@@ -118,6 +144,18 @@ pub fn arguments(file: &File) -> Vec<String> {
     }
     let pod = file.path.starts_with(layout::MANIFESTS_DIR).then(|| parse(file)).flatten().unwrap_or_default();
     words(main_container(&pod)).collect()
+}
+
+fn resolved(path: &str) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in Path::new(path).components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+    }
+    resolved
 }
 
 fn parse(file: &File) -> Option<Value> {

@@ -42,10 +42,6 @@ pub fn keep_health_paths_open(context: &Context, pod: &mut StaticPod, found: &mu
 /// The user's own file can shut the health paths too. It can be read here if it is a file asset.
 fn check_users_configuration(context: &Context, pod: &StaticPod, found: &mut Diagnostics) {
     let Some(path) = pod.flag(CONFIG_FLAG) else { return };
-    if let Some((flag, _)) = pod.flags().iter().find(|(flag, _)| flag.starts_with("oidc-")) {
-        let message = format!("kube-apiserver does not start with both --{CONFIG_FLAG} and --oidc-* flags");
-        found.error(&pod.origin_of(flag), message, format!("describe the issuer under `jwt` in {path}"));
-    }
     let Some(asset) = context.group.file_assets.iter().find(|asset| asset.path == path) else { return };
     let documents = yaml::documents(&path, &String::from_utf8_lossy(&asset.content)).unwrap_or_default();
     let Some(anonymous) = documents.first().and_then(|document| document.get("anonymous")) else { return };
@@ -75,6 +71,10 @@ fn configuration(context: &Context, pod: &StaticPod) -> Result<Value, (String, S
         let fix =
             format!("remove the flag, and list {} under anonymous.conditions in that file", HEALTH_PATHS.join(", "));
         return Err((format!("keelson cannot add the health paths to {path}"), fix));
+    }
+    if pod.flag("oidc-issuer-url").is_some() != pod.flag("oidc-client-id").is_some() {
+        let obstacle = "the configuration that allows the health paths must describe the issuer in full".into();
+        return Err((obstacle, "set both --oidc-issuer-url and --oidc-client-id".into()));
     }
     let mut body = json!({
         "apiVersion": format!("apiserver.config.k8s.io/{api}"),

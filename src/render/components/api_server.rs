@@ -133,7 +133,6 @@ impl Program for ApiServer<'_> {
         Blueprint {
             name: NAME,
             program: NAME,
-            version: cluster.version,
             image: kubernetes_image(cluster, NAME),
             flags: self.flags(),
             consumed_field: None,
@@ -192,6 +191,10 @@ fn review(pod: &StaticPod, listener: Listener, found: &mut Diagnostics) {
         let message = format!("with --{flag}={kind}, a dead API server stays in the kubernetes Service");
         found.error(&pod.origin_of(flag), message, "remove the flag: keelson always uses `lease`");
     }
+    if pod.flag("apiserver-count").is_some() {
+        let fix = "remove it: --endpoint-reconciler-type=lease, which keelson sets, needs no count";
+        found.error(&pod.origin_of("apiserver-count"), "--apiserver-count is deprecated", fix);
+    }
     if listener.host.is_loopback() {
         let message = format!("{NAME} binds {}, so no other machine and no pod can reach it", listener.host);
         found.warning(&pod.origin_of("bind-address"), message, "use bindToNodeAddress: true");
@@ -214,18 +217,6 @@ fn review(pod: &StaticPod, listener: Listener, found: &mut Diagnostics) {
             let message = format!("--{flag} lacks {mode}, through which kubelets and controllers get their rights");
             found.warning(&pod.origin_of(flag), message, "list it too, or append to the flag instead of setting it");
         }
-    }
-    let needs = [
-        (lists(flag, "Webhook"), flag, "authorization-webhook-config-file"),
-        (pod.flag("oidc-issuer-url").is_some(), "oidc-issuer-url", "oidc-client-id"),
-        (pod.flag("oidc-client-id").is_some(), "oidc-client-id", "oidc-issuer-url"),
-    ];
-    for (_, flag, needed) in needs.into_iter().filter(|(applies, _, needed)| *applies && pod.flag(needed).is_none()) {
-        found.error(
-            &pod.origin_of(flag),
-            format!("{NAME} does not start with this --{flag} alone"),
-            format!("set --{needed} too"),
-        );
     }
     if pod.flag("audit-log-path").is_some() && pod.flag("audit-policy-file").is_none() {
         found.warning(

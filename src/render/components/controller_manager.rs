@@ -2,29 +2,19 @@ use ipnet::IpNet;
 use itertools::Itertools;
 
 use super::client_flags::client_flags;
-use crate::diagnostics::Diagnostics;
 use crate::layout::{self, pki};
 use crate::model::{Cluster, Component, PatchTarget};
-use crate::render::context::{Context, has_cloud_controller};
-use crate::render::flags;
+use crate::render::context::has_cloud_controller;
 use crate::render::listener::Listener;
 use crate::render::pod::{Blueprint, Health, Mount, Program, StaticPod};
 use crate::render::versions::kubernetes_image;
 
 const NAME: &str = "kube-controller-manager";
-const MASK_FLAG: &str = "node-cidr-mask-size";
+pub const MASK_FLAG: &str = "node-cidr-mask-size";
 /// The allocator cuts an IPv6 range into at most 2^16 node ranges.
-const MOST_IPV6_NODE_BITS: u8 = 16;
+pub const MOST_IPV6_NODE_BITS: u8 = 16;
 
-struct ControllerManager<'a>(&'a Cluster);
-
-pub fn render(context: &Context, found: &mut Diagnostics) -> StaticPod {
-    let pod = StaticPod::render(&ControllerManager(context.cluster), context, found);
-    if pod.flag("allocate-node-cidrs").as_deref().and_then(flags::boolean) == Some(true) {
-        check_node_ranges(context.cluster, &pod, found);
-    }
-    pod
-}
+pub struct ControllerManager<'a>(pub &'a Cluster);
 
 impl Program for ControllerManager<'_> {
     fn blueprint(&self) -> Blueprint {
@@ -56,7 +46,6 @@ impl Program for ControllerManager<'_> {
         Blueprint {
             name: NAME,
             program: NAME,
-            version: cluster.version,
             image: kubernetes_image(cluster, NAME),
             flags,
             consumed_field: None,
@@ -93,24 +82,6 @@ impl Program for ControllerManager<'_> {
     }
 }
 
-fn family_mask_flag(range: &IpNet) -> String {
+pub fn family_mask_flag(range: &IpNet) -> String {
     format!("{MASK_FLAG}-{}", if range.addr().is_ipv4() { "ipv4" } else { "ipv6" })
-}
-
-fn check_node_ranges(cluster: &Cluster, pod: &StaticPod, found: &mut Diagnostics) {
-    let ranges = pod.flag("cluster-cidr").unwrap_or_default();
-    for range in ranges.split(',').filter_map(|range| range.parse::<IpNet>().ok()) {
-        let flag = if pod.flag(MASK_FLAG).is_some() { MASK_FLAG.into() } else { family_mask_flag(&range) };
-        let (default, most_bits) = if range.addr().is_ipv4() { (24, 32) } else { (64, MOST_IPV6_NODE_BITS) };
-        let mask = pod.flag(&flag).and_then(|mask| mask.parse().ok()).unwrap_or(default);
-        let fitting = range.prefix_len()..=range.max_prefix_len().min(range.prefix_len() + most_bits);
-        if !fitting.contains(&mask) {
-            let origin = if pod.is_users(&flag) { pod.origin_of(&flag) } else { cluster.origin.clone() };
-            found.error(
-                &origin,
-                format!("the pod range {range} cannot be cut into a /{mask} for each node"),
-                format!("change the range, or set --{flag} of {NAME} from {} to {}", fitting.start(), fitting.end()),
-            );
-        }
-    }
 }

@@ -91,7 +91,6 @@ impl MemberPod<'_> {
                 found.error(&pod.origin_of(flag), message, format!("listen on https://$NODE_IP_ADDRESS:{port}"));
             }
         }
-        check_timing(&pod, found);
         pod
     }
 
@@ -193,8 +192,7 @@ impl Program for MemberPod<'_> {
         Blueprint {
             name: self.etcd.kind.pod_name(),
             program: "etcd",
-            version,
-            image: self.context.cluster.assets.image("etcd", &format!("{version}-0")),
+            image: versions::etcd_image(self.context.cluster, version),
             flags: self.flags(version),
             consumed_field: Some(BIND_FIELD),
             mounts: vec![
@@ -229,18 +227,6 @@ impl Program for MemberPod<'_> {
         pod.derive("advertise-client-urls", &self.own_url(client));
         pod.derive("initial-advertise-peer-urls", &self.own_url(peer));
         pod.derive("initial-cluster", &members.collect::<Vec<_>>().join(","));
-    }
-}
-
-fn check_timing(pod: &StaticPod, found: &mut Diagnostics) {
-    let milliseconds =
-        |flag, default| pod.flag(flag).and_then(|text| text.parse::<u32>().ok()).map_or(default, u64::from);
-    let (heartbeat, election) = (milliseconds("heartbeat-interval", 100), milliseconds("election-timeout", 1000));
-    if election < 5 * heartbeat {
-        let flag = if pod.is_users("election-timeout") { "election-timeout" } else { "heartbeat-interval" };
-        let message =
-            format!("etcd does not start with an election timeout of {election} ms and a heartbeat of {heartbeat} ms");
-        found.error(&pod.origin_of(flag), message, "make the timeout at least five heartbeats");
     }
 }
 

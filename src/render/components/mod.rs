@@ -7,6 +7,8 @@ mod controller_manager;
 mod etcd;
 mod scheduler;
 
+pub use controller_manager::{MASK_FLAG, MOST_IPV6_NODE_BITS, family_mask_flag};
+
 use super::context::Context;
 use super::document::Document;
 use super::kubeconfig;
@@ -31,7 +33,7 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> ControlPlane {
     let (api_documents, api, issuers) = api_server::render(context, &storage, found);
     documents.extend(api_documents);
     if context.group.role == Role::Master {
-        let manager = controller_manager::render(context, found);
+        let manager = StaticPod::render(&controller_manager::ControllerManager(context.cluster), context, found);
         let scheduler = StaticPod::render(&scheduler::Scheduler(context.cluster), context, found);
         documents.extend([
             manager.into_document(None),

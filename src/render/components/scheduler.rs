@@ -20,7 +20,6 @@ impl Program for Scheduler<'_> {
         Blueprint {
             name: NAME,
             program: NAME,
-            version: cluster.version,
             image: kubernetes_image(cluster, NAME),
             flags: client_flags(cluster, layout::SCHEDULER_KUBECONFIG, pki::SCHEDULER_SERVER),
             consumed_field: None,

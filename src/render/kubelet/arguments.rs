@@ -9,7 +9,6 @@ use crate::model::{FlagChange, FlagEdit};
 use crate::placeholder::NODE_ADDRESS;
 use crate::render::context::{Context, has_cloud_controller};
 use crate::render::document::Document;
-use crate::render::dropped;
 use crate::render::flags::{self, Flags};
 use crate::render::machine::ecr;
 
@@ -39,7 +38,6 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
     let arguments: Vec<String> = flags.arguments().collect();
     for (name, value) in arguments.iter().filter_map(|argument| flags::split(argument)) {
         let Some(origin) = flags.origins.get(&name) else { continue };
-        dropped::check("kubelet", context.cluster.version, &name, origin, found);
         let value = value.unwrap_or_default();
         if value.contains(char::is_control) {
             found.error(origin, format!("the kubelet's --{name} holds a control character"), "write it on one line");

@@ -49,7 +49,10 @@ pub fn render(context: &Context, found: &mut Diagnostics) -> Document {
             break;
         }
         let changed = patched.as_object().into_iter().flatten().filter(|(key, value)| document.body[key] != **value);
-        document.origins.extend(changed.map(|(key, _)| (key.clone(), patch.origin.clone())));
+        for (key, _) in changed {
+            document.origins.insert(key.clone(), patch::origin_of(patch, key));
+        }
+        document.origins.extend(patch.field_origins.clone());
         document.last_patch = Some(patch.origin.clone());
         document.body = patched;
     }

@@ -10,6 +10,8 @@ use crate::diagnostics::{Diagnostics, Origin};
 use crate::model::{Patch, PatchKind, PatchTarget};
 use crate::placeholder;
 
+/// As JSON. Each `copy` can double an object, and each patch reads all of it.
+const LARGEST: usize = 256 << 10;
 const IDENTITY: [&str; 4] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace"];
 
 /// Applies the patches for `target`, in their order, to an object that belongs to no node.
@@ -28,6 +30,9 @@ pub(super) fn apply_one(patch: &Patch, document: &mut Value) -> Result<(), Diagn
     let identity = |document: &Value| IDENTITY.map(|pointer| document.pointer(pointer).cloned());
     let before = identity(document);
     change(patch, document)?;
+    if document.to_string().len() > LARGEST {
+        return Err(too_large(&patch.origin));
+    }
     let target = patch.target.name();
     if identity(document) != before {
         let message = format!("this patch changes the apiVersion, kind, name or namespace of {target}");
@@ -72,8 +77,16 @@ fn run_operations(patch: &Patch, document: &mut Value) -> Result<(), Diagnostics
                 "compare the operation with the file that `keelson render` gives without this patch",
             )
         })?;
+        if written["op"] == "copy" && document.to_string().len() > LARGEST {
+            return Err(too_large(origin));
+        }
     }
     Ok(())
+}
+
+fn too_large(origin: &Origin) -> Diagnostics {
+    let message = format!("this patch takes its object past the limit of {} KiB", LARGEST >> 10);
+    Diagnostics::from_error(origin, message, "add less")
 }
 
 /// The last operation of a JSON patch that mentions `text`; otherwise the patch itself.

@@ -11,7 +11,7 @@ use crate::model::PatchTarget;
 /// Rewrites the document as its type serialises it, or says why it is not of that type.
 pub fn conform(target: PatchTarget, document: &mut Value) -> Result<(), String> {
     match target {
-        // No crate has this type. Its field names are checked when the patch is read.
+        // No crate has this type. The review checks it.
         PatchTarget::KubeletConfiguration => Ok(()),
         PatchTarget::CoreDnsDeployment => conform_to::<Deployment>(document),
         PatchTarget::Etcd | PatchTarget::ApiServer | PatchTarget::ControllerManager | PatchTarget::Scheduler => {

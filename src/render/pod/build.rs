@@ -12,7 +12,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use super::mounts::Mount;
 use super::probes::{Health, PORT_NAME};
 use super::static_pod::StaticPod;
-use crate::model::{Component, FlagEdit, Resources, Version};
+use crate::model::{Component, FlagEdit, Resources};
 use crate::render::flags::Flags;
 
 /// What `system-node-critical` stands for. No admission plugin looks it up for a static pod.
@@ -25,7 +25,6 @@ const READ_FLAGS: [&str; 3] = ["anonymous-auth", "bind-address", "secure-port"];
 pub struct Blueprint {
     pub name: &'static str,
     pub program: &'static str,
-    pub version: Version,
     pub image: String,
     pub flags: Flags,
     /// A field that `flags` already accounts for, and that the program itself does not take.
@@ -51,6 +50,8 @@ pub fn build(blueprint: Blueprint, settings: &Component) -> StaticPod {
     });
     mounts.extend(settings.volumes.iter().map(Mount::from));
     mounts.sort_by(|a, b| a.name.cmp(&b.name));
+    origins.extend(settings.resources.origins.clone());
+    origins.extend(settings.image_origin.clone().map(|origin| ("image".into(), origin)));
     origins.extend(settings.volumes.iter().map(|volume| (format!("volume {}", volume.name), volume.origin.clone())));
     origins.extend(settings.env.iter().map(|env| (format!("env {}", env.variable.name), env.origin.clone())));
 

@@ -6,6 +6,10 @@ mod mounts;
 mod probes;
 mod static_pod;
 
+use std::collections::HashSet;
+
+use itertools::Itertools;
+
 pub use build::Blueprint;
 pub use mounts::Mount;
 pub use probes::Health;
@@ -13,7 +17,7 @@ pub use static_pod::StaticPod;
 
 use super::context::Context;
 use super::listener::Listener;
-use super::{dropped, patch};
+use super::{flags, patch};
 use crate::diagnostics::Diagnostics;
 use crate::model::{Component, Patch, PatchTarget};
 use static_pod::main_index;
@@ -36,9 +40,7 @@ pub trait Program {
 impl StaticPod {
     /// Applies every layer in order. Patches see a complete pod, and what follows from flags is worked out again after them.
     pub fn render(program: &dyn Program, context: &Context, found: &mut Diagnostics) -> Self {
-        let blueprint = program.blueprint();
-        let version = blueprint.version;
-        let mut pod = build::build(blueprint, program.settings());
+        let mut pod = build::build(program.blueprint(), program.settings());
         pod.follow_flags(program);
         for patch in program.patch_target().into_iter().flat_map(|target| context.patches(target)) {
             match pod.patch(patch) {
@@ -49,9 +51,6 @@ impl StaticPod {
                     break;
                 }
             }
-        }
-        for (name, _) in pod.flags() {
-            dropped::check(pod.program, version, &name, &pod.origin_of(&name), found);
         }
         pod.mount_named_files(program.settings(), context.group);
         pod
@@ -76,16 +75,18 @@ impl StaticPod {
         let before = self.flags();
         self.pod = patched;
         let after = self.flags();
-        let added = after.iter().filter(|&flag| times(flag, &after) > times(flag, &before));
-        let removed = before.iter().filter(|(name, _)| after.iter().all(|(other, _)| other != name));
+        if after.len() > flags::MOST {
+            let message = format!("this patch takes {} past the limit of {} flags", self.name, flags::MOST);
+            return Err(Diagnostics::from_error(&patch.origin, message, "use fewer"));
+        }
+        let (earlier, later) = (before.iter().counts(), after.iter().counts());
+        let added = after.iter().filter(|flag| later.get(flag) > earlier.get(flag));
+        let remaining: HashSet<&String> = after.iter().map(|(name, _)| name).collect();
+        let removed = before.iter().filter(|(name, _)| !remaining.contains(name));
         for (name, _) in added.chain(removed) {
             self.origins.insert(name.clone(), patch::origin_of(patch, &format!("--{name}")));
         }
         self.last_patch = Some(patch.origin.clone());
         Ok(())
     }
-}
-
-fn times<T: PartialEq>(item: &T, list: &[T]) -> usize {
-    list.iter().filter(|other| *other == item).count()
 }

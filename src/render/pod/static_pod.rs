@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::diagnostics::Origin;
+use crate::diagnostics::{Origin, Origins};
 use crate::layout;
 use crate::objects::items;
 use crate::render::document::Document;
-use crate::render::flags::Origins;
 
 /// The fields of a container that make up its command line.
 pub(super) const LISTS: [&str; 2] = ["command", "args"];

@@ -19,7 +19,7 @@ pub fn build(spec: &Node, cluster_name: &str, api_server: &Component, found: &mu
         let message = "`kubernetesApiAccess` is not set, so only the cluster's own machines can reach the API";
         found.warning(&spec.origin, message, "list the ranges that you work from, or write `[]`");
     }
-    let region = subnets.first().and_then(|subnet| formats::region_of(&subnet.zone)).unwrap_or_default().to_owned();
+    let region = subnets::region(spec).unwrap_or_default().to_owned();
     let api = load_balancers::api(spec, cluster_name, &subnets, found);
     Aws {
         discovery: service_accounts::discovery(spec, &region, found),

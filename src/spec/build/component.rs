@@ -1,7 +1,7 @@
 //! A static pod's flags, environment, volumes and resources.
 
 use super::values::{report_duplicates, texts_of};
-use crate::diagnostics::Diagnostics;
+use crate::diagnostics::{Diagnostics, Origins};
 use crate::model::{Component, EnvVar, FlagChange, FlagEdit, HostMount, Resources};
 use crate::placeholder::NODE_ADDRESS;
 use crate::schema::{Tables, typed_flags};
@@ -20,11 +20,17 @@ pub fn build(node: Option<&Node>, tables: Tables, found: &mut Diagnostics) -> Co
         volumes: node.items_at("extraVolumes").iter().filter_map(host_mount).collect(),
         resources: resources(node),
         image: node.string_at("image"),
+        image_origin: node.get("image").map(|image| image.origin.clone()),
     }
 }
 
 pub fn set(name: &str, value: impl Into<String>, by: &Node) -> FlagEdit {
-    FlagEdit { name: name.into(), change: FlagChange::Set(value.into()), origin: by.origin.clone() }
+    FlagEdit {
+        name: name.into(),
+        change: FlagChange::Set(value.into()),
+        origin: by.origin.clone(),
+        parts: Origins::new(),
+    }
 }
 
 /// The placeholder that `bindToNodeAddress` stands for, unless `bindAddress` is set.
@@ -44,9 +50,8 @@ pub fn extra_args(component: &Node, found: &mut Diagnostics) -> Vec<FlagEdit> {
         let values = if entry.node.is_list() { entry.node.items() } else { std::slice::from_ref(&entry.node) };
         values.iter().map(|value| (entry.key.as_str(), value))
     });
-    let edit = |(name, node): (&str, &Node)| {
-        Some(FlagEdit { name: name.into(), change: flag_change(name, node, found)?, origin: node.origin.clone() })
-    };
+    let edit =
+        |(name, node): (&str, &Node)| Some(FlagEdit { change: flag_change(name, node, found)?, ..set(name, "", node) });
     listed.chain(mapped).filter_map(edit).collect()
 }
 
@@ -90,12 +95,16 @@ fn host_mount(node: &Node) -> Option<HostMount> {
 }
 
 pub fn resources(node: &Node) -> Resources {
-    let side = |path: &str, short: &str| {
-        let mut quantities = node.string_map_at(path);
+    let mut origins = node.get("resources").map(|long| long.origins("")).unwrap_or_default();
+    origins.remove("");
+    let mut side = |side: &str, short: &str| {
+        let mut quantities = node.string_map_at(&format!("resources.{side}"));
         for resource in ["cpu", "memory"] {
-            quantities.extend(node.string_at(&format!("{resource}{short}")).map(|amount| (resource.into(), amount)));
+            let Some(amount) = node.get(&format!("{resource}{short}")) else { continue };
+            quantities.extend(amount.text().map(|amount| (resource.into(), amount.into())));
+            origins.insert(format!("{side}.{resource}"), amount.origin.clone());
         }
         quantities
     };
-    Resources { requests: side("resources.requests", "Request"), limits: side("resources.limits", "Limit") }
+    Resources { requests: side("requests", "Request"), limits: side("limits", "Limit"), origins }
 }

@@ -60,12 +60,13 @@ fn chosen_subnets(spec: &Node, public: bool, subnets: &[Subnet], found: &mut Dia
             found.error(&other.origin, message, format!("use `{own_field}`, or change the load balancer's `type`"));
         }
         let address = entry.string_at(own_field);
-        if !public && address.as_ref().is_some_and(|it| !it.parse().is_ok_and(|it: Ipv4Addr| subnet.cidr.contains(&it)))
+        if let Some(range) = subnet.cidr.filter(|_| !public)
+            && address.as_ref().is_some_and(|it| !it.parse().is_ok_and(|it: Ipv4Addr| range.contains(&it)))
         {
             let message = format!("this address is not in the subnet `{name}`");
-            found.error(entry.origin_of(own_field), message, format!("use one of {}", subnet.cidr));
+            found.error(entry.origin_of(own_field), message, format!("use one of {range}"));
         }
-        zones.push((&subnet.zone, &entry.origin));
+        zones.extend((!subnet.zone.is_empty()).then_some((&subnet.zone, &entry.origin)));
         chosen.push(BalancerSubnet { name: name.into(), address });
     }
     report_duplicates(zones, "zone of the load balancer", found);

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::values::{report_duplicates, texts_of};
 use crate::diagnostics::Diagnostics;
-use crate::model::{FileAsset, Hook, Role};
+use crate::model::{FileAsset, Hook, Lines, Role};
 use crate::schema::formats;
 use crate::yaml::Node;
 
@@ -76,7 +76,9 @@ fn file_asset(node: &Node, found: &mut Diagnostics) -> Option<FileAsset> {
         return None;
     }
     let mode = node.text_at("mode").and_then(formats::file_mode).unwrap_or(0o440);
-    Some(FileAsset { path, content, mode, origin: node.origin.clone() })
+    let is_block = text.contains('\n') && !node.is_true("isBase64");
+    let lines = if is_block { Lines::After(node.origin_of("content").clone()) } else { Lines::Unknown };
+    Some(FileAsset { path, content, mode, origin: node.origin.clone(), lines })
 }
 
 pub fn hooks(layers: [&Node; 2], role: Role, found: &mut Diagnostics) -> Vec<Hook> {

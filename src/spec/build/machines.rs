@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::net::Ipv4Addr;
 
+use ipnet::Ipv4Net;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
@@ -67,7 +68,7 @@ pub fn build(
         image: spec.text_at("image").map_or(Image::Default, image),
         min_size,
         max_size,
-        sample_address: sample_address(name, subnets.first()?, samples).into(),
+        sample_address: sample_address(name, subnets.first()?.cidr.unwrap_or(aws.cidr), samples).into(),
         associate_public_ip: spec.bool_at("associatePublicIp").map(|asked| {
             // kops's files ask for one everywhere, and get it only where it can be reached.
             asked && subnets.iter().all(|subnet| subnet.kind != SubnetKind::Private)
@@ -134,7 +135,8 @@ fn subnets<'a>(spec: &Node, role: Role, cluster_spec: &Node, aws: &'a Aws, found
         names().filter_map(|(name, _)| aws.subnet(name)).collect()
     };
     let zones = spec.strings_at("zones");
-    if !zones.is_empty() && !chosen.is_empty() {
+    let is_open = !zones.is_empty() && chosen.iter().any(|subnet| subnet.zone.is_empty());
+    if !zones.is_empty() && !chosen.is_empty() && !is_open {
         let available = chosen.iter().map(|subnet| &subnet.zone).unique().join(", ");
         for zone in zones.iter().filter(|zone| chosen.iter().all(|subnet| subnet.zone != **zone)) {
             found.error(
@@ -145,7 +147,7 @@ fn subnets<'a>(spec: &Node, role: Role, cluster_spec: &Node, aws: &'a Aws, found
         }
         chosen.retain(|subnet| zones.contains(&subnet.zone));
     }
-    if role == Role::Master && chosen.len() > 1 && !spec.is_rejected("subnets") {
+    if role == Role::Master && chosen.len() > 1 && !is_open && !spec.is_rejected("subnets") {
         let message = "a Master group has one subnet, since its etcd volume stays in one zone";
         found.error(spec.origin_of("subnets"), message, format!("write `subnets: [{}]`", chosen[0].name));
     }
@@ -153,13 +155,12 @@ fn subnets<'a>(spec: &Node, role: Role, cluster_spec: &Node, aws: &'a Aws, found
 }
 
 /// It comes from the group's name, so that adding a group leaves the others' rendered files as they were.
-fn sample_address(group: &str, subnet: &Subnet, taken: &mut HashSet<Ipv4Addr>) -> Ipv4Addr {
+fn sample_address(group: &str, range: Ipv4Net, taken: &mut HashSet<Ipv4Addr>) -> Ipv4Addr {
     // AWS keeps a subnet's first four addresses and its last.
-    let usable = subnet.cidr.hostmask().to_bits().saturating_sub(4).clamp(1, 1 << 16);
+    let usable = range.hostmask().to_bits().saturating_sub(4).clamp(1, 1 << 16);
     let digest = Sha256::digest(group);
     let start = u32::from(u16::from_be_bytes([digest[0], digest[1]]));
-    let nth =
-        |step: u32| Ipv4Addr::from_bits(subnet.cidr.network().to_bits().wrapping_add(4 + (start + step) % usable));
+    let nth = |step: u32| Ipv4Addr::from_bits(range.network().to_bits().wrapping_add(4 + (start + step) % usable));
     (0..usable).map(nth).find(|address| taken.insert(*address)).unwrap_or_else(|| nth(0))
 }
 

@@ -89,6 +89,11 @@ pub fn cluster(
         additional_issuers: spec.strings_at(ADDITIONAL_ISSUERS),
         proxy: None,
         foreign_stores: foreign_stores(spec),
+        unchecked: spec
+            .items_at("unchecked")
+            .iter()
+            .filter_map(|it| Some((it.text()?.trim_start_matches('-').into(), it.origin.clone())))
+            .collect(),
         assets: Assets {
             file_repository: trimmed("assets.fileRepository"),
             container_registry: trimmed("assets.containerRegistry"),

@@ -4,11 +4,11 @@ use serde_json::{Number, Value as Json, json};
 
 use super::component;
 use crate::diagnostics::{Diagnostics, Origin};
-use crate::model::{Component, ConfigOverlay, FileAsset, FlagEdit, Group, KubeProxy, Kubelet, Role};
-use crate::schema::formats::{DURATION, INTEGER};
+use crate::model::{Component, ConfigOverlay, FileAsset, FlagEdit, Group, KubeProxy, Kubelet, Lines, Role};
+use crate::schema::formats::INTEGER;
 use crate::schema::{Effect, Shape, Tables, rows, typed_flags};
 use crate::spec::fields::kubelet::{KUBE_PROXY, KUBELET};
-use crate::yaml::{self, Entry, Node};
+use crate::yaml::{self, Node};
 use crate::{files, layout};
 
 const SCHEDULER_CONFIG: &str = "/etc/kubernetes/scheduler-config.yaml";
@@ -60,7 +60,8 @@ pub fn configure_scheduler(spec: &Node, scheduler: &mut Component, groups: &mut 
     json_patch::merge(&mut config, &node.to_json());
     scheduler.fields.push(component::set("config", SCHEDULER_CONFIG, node));
     let content = yaml::to_string(&config).into_bytes();
-    let asset = FileAsset { path: SCHEDULER_CONFIG.into(), content, mode: files::PUBLIC, origin: node.origin.clone() };
+    let (origin, lines) = (node.origin.clone(), Lines::Fields(node.origins("")));
+    let asset = FileAsset { path: SCHEDULER_CONFIG.into(), content, mode: files::PUBLIC, origin, lines };
     for group in groups.iter_mut().filter(|group| group.role == Role::Master) {
         group.file_assets.push(asset.clone());
     }
@@ -76,44 +77,18 @@ fn add_layer(
     for field in rows(tables) {
         if let (Effect::Config(path), Some(node)) = (field.effect, layer.get(field.name)) {
             merge(config, path, config_value(node, &field.shape, found), &node.origin);
+            config.origins.extend(node.origins(path));
         }
     }
     for entry in layer.entries_at("config") {
-        check_type(entry, tables, found);
         merge_key(config, &entry.key, &entry.node.to_json(), &entry.node.origin);
+        config.origins.extend(entry.node.origins(&entry.key));
     }
     // The model has one list, in which a second value would repeat the flag instead of replacing it.
     for edits in [typed_flags(layer, tables), component::extra_args(layer, found)] {
         flags.retain(|earlier| !edits.iter().any(|edit| edit.is_of(&earlier.name) && edit.change.replaces()));
         flags.extend(edits);
     }
-}
-
-/// A value of the wrong type stops the program at its start. The typed fields tell the types of the common keys.
-fn check_type(entry: &Entry, tables: Tables, found: &mut Diagnostics) {
-    let typed = rows(tables).find(|field| matches!(field.effect, Effect::Config(key) if key == entry.key));
-    let (Some(field), value) = (typed, entry.node.to_json()) else { return };
-    let (fits, expected) = match field.shape {
-        Shape::Bool => (value.is_boolean(), "true or false"),
-        Shape::Number(..) => (value.is_u64(), "a whole number"),
-        Shape::Formatted(format) if format.name == INTEGER.name => (value.is_i64(), "a whole number"),
-        Shape::Formatted(format) if format.name == DURATION.name => {
-            (value.as_str().is_some_and(format.accepts), "a duration such as 30s")
-        }
-        Shape::List(_) | Shape::Either([Shape::List(_), ..]) => (value.is_array(), "a list"),
-        Shape::Map(_, Shape::Bool) => (has_only(&value, Json::is_boolean), "a mapping to true or false"),
-        Shape::Map(..) | Shape::Either(_) => {
-            (has_only(&value, Json::is_string), "a mapping with its numbers in quotes")
-        }
-        _ => (value.is_string(), "text"),
-    };
-    if !fits && !value.is_null() {
-        found.error(&entry.node.origin, format!("`{}` has the wrong type", entry.key), format!("write {expected}"));
-    }
-}
-
-fn has_only(mapping: &Json, is_right: fn(&Json) -> bool) -> bool {
-    mapping.as_object().is_some_and(|entries| entries.values().all(is_right))
 }
 
 fn merge(config: &mut ConfigOverlay, path: &str, value: Json, origin: &Origin) {

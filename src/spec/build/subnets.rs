@@ -20,38 +20,53 @@ pub fn build(spec: &Node, found: &mut Diagnostics) -> Vec<Subnet> {
     }
     report_duplicates(texts_of(listed, "name"), "subnet name", found);
     report_duplicates(texts_of(listed, "id"), "subnet id", found);
-    let subnets: Vec<Subnet> = listed.iter().filter_map(|node| subnet(node, zone(node, listed, found)?)).collect();
+    let subnets: Vec<Subnet> = listed.iter().filter_map(|node| subnet(node, zone(node, spec, found)?)).collect();
+    for node in listed.iter().filter(|node| node.is_map() && node.get("cidr").is_none() && node.get("id").is_none()) {
+        found.error(&node.origin, "this subnet has no `cidr`", "add its range, or the `id` of an existing subnet");
+    }
+    let placed: Vec<&Subnet> = subnets.iter().filter(|subnet| !subnet.zone.is_empty()).collect();
+    placed.iter().for_each(|subnet| check_region(subnet, placed[0], found));
     check_ranges(spec, &subnets, found);
     for subnet in &subnets {
-        check_region(subnet, &subnets[0], found);
         check_routing(subnet, found);
         if subnet.id.is_some() && spec.get("networkID").is_none() {
             let message = format!("the subnet `{}` exists already, so its VPC does too", subnet.name);
             found.error(&subnet.origin, message, "set `networkID` to that VPC");
         }
-        if subnets.len() == listed.len() {
+        if placed.len() == listed.len() {
             check_nat_gateway(subnet, &subnets, found);
         }
     }
     subnets
 }
 
-/// kops asks AWS for an existing subnet's zone. Offline there is only its name to go by.
-fn zone(node: &Node, all: &[Node], found: &mut Diagnostics) -> Option<String> {
+/// By the first subnet that has a zone or, as kops names them, ends in one.
+pub fn region(spec: &Node) -> Option<&str> {
+    let listed = spec.items_at("subnets");
+    let is_country = |end: &&str| end.split('-').next().is_some_and(|part| part.len() == 2);
+    let names = texts_of(listed, "name").map(|(name, _)| name);
+    let ends =
+        names.flat_map(|name| std::iter::once(name).chain(name.match_indices('-').map(|(at, _)| &name[at + 1..])));
+    texts_of(listed, "zone").map(|(zone, _)| zone).chain(ends.filter(is_country)).find_map(formats::region_of)
+}
+
+/// An existing subnet's stays empty, and `update` asks AWS.
+fn zone(node: &Node, spec: &Node, found: &mut Diagnostics) -> Option<String> {
     if node.get("zone").is_some() || !node.is_map() {
         return node.string_at("zone");
     }
     let name = node.text_at("name")?;
-    match texts_of(all, "zone").find(|(zone, _)| node.get("id").is_some() && name.ends_with(zone)) {
-        Some((zone, _)) => {
-            found.note(&node.origin, format!("the subnet `{name}` has no `zone`, and is taken to be in {zone}"));
-            Some(zone.into())
-        }
-        None => {
-            found.error(&node.origin, format!("the subnet `{name}` has no `zone`"), "add one, such as us-east-1a");
-            None
-        }
+    if node.get("id").is_some() && region(spec).is_some() {
+        found.note(&node.origin, format!("the subnet `{name}` has no `zone`, so `update` asks AWS for it"));
+        return Some(String::new());
     }
+    let fix = if node.get("id").is_some() {
+        "give one subnet its zone, to tell the region"
+    } else {
+        "add one, such as us-east-1a"
+    };
+    found.error(&node.origin, format!("the subnet `{name}` has no `zone`"), fix);
+    None
 }
 
 fn subnet(node: &Node, zone: String) -> Option<Subnet> {
@@ -64,7 +79,7 @@ fn subnet(node: &Node, zone: String) -> Option<Subnet> {
             _ => SubnetKind::Private,
         },
         zone,
-        cidr: node.parsed_at::<Ipv4Net>("cidr")?,
+        cidr: node.parsed_at::<Ipv4Net>("cidr"),
         id: node.string_at("id"),
         egress: node.text_at("egress").map(|egress| match egress {
             "External" => Egress::External,
@@ -78,7 +93,8 @@ fn subnet(node: &Node, zone: String) -> Option<Subnet> {
 
 fn check_ranges(spec: &Node, subnets: &[Subnet], found: &mut Diagnostics) {
     let vpc = vpc_ranges(spec);
-    let own: Vec<(IpNet, &Origin)> = subnets.iter().map(|subnet| (subnet.cidr.into(), &subnet.origin)).collect();
+    let own: Vec<(IpNet, &Origin)> =
+        subnets.iter().filter_map(|subnet| Some((subnet.cidr?.into(), &subnet.origin))).collect();
     for ranges in [&vpc, &own] {
         for (position, (range, origin)) in ranges.iter().enumerate() {
             if !PREFIX_LENGTHS.contains(&range.prefix_len()) {

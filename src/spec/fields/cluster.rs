@@ -25,6 +25,7 @@ const CORE: &[Field] = &[
     field("exposeMetrics", Bool, "Serves the metrics of etcd, controller-manager, scheduler and kube-proxy on the node's address."),
     field("encryptionConfig", Bool, "Encrypts Secrets in etcd, with a key that keelson makes and stores with the CAs."),
     field("deletionProtection", Bool, "Makes `delete cluster` refuse."),
+    field("unchecked", List(&Formatted(&WORD)), "Flags, gates, fields and other names of which you know better than `check`. Each finding gives its name."),
     field("kubeAPIServer", Object(components::API_SERVER), ""),
     field("kubeControllerManager", Object(components::CONTROLLER_MANAGER), ""),
     field("kubeScheduler", Object(components::SCHEDULER), ""),

@@ -1,5 +1,6 @@
 //! The control plane's static pods.
 
+use crate::facts;
 use crate::schema::prelude::*;
 
 pub const API_SERVER: Tables = &[POD, RESOURCES, SERVER, API_SERVER_FLAGS];
@@ -75,13 +76,8 @@ const ELECTED: &[Field] = &[
     unsupported("master", SET_BY_KEELSON),
 ];
 
-const SCHEDULER_KEYS: Shape = Passed(&[
-    "clientConnection", "delayCacheUntilActive", "enableContentionProfiling", "enableProfiling", "extenders", "leaderElection",
-    "parallelism", "percentageOfNodesToScore", "podInitialBackoffSeconds", "podMaxBackoffSeconds", "profiles",
-]);
-
 const SCHEDULER_CONFIG: &[Field] = &[
-    field("config", SCHEDULER_KEYS, "Any field of a KubeSchedulerConfiguration."),
+    field("config", Passed(facts::SCHEDULER), "Any field of a KubeSchedulerConfiguration."),
     renamed("qps", "kubeAPIQPS"),
     renamed("burst", "kubeAPIBurst"),
     unsupported("usePolicyConfigMap", "write `profiles` in `config`"),

@@ -11,7 +11,7 @@ const ETCD_NAMES: &str = "remove it; etcd's certificates cover each host's name 
 
 pub const CLUSTER: Tables = &[TYPE, &[
     field("clusterName", Formatted(&CLUSTER_NAME), "Becomes `metadata.name`. Default: kubernetes."),
-    Field { doc: "A full version, such as 1.34.3.", ..becomes("kubernetesVersion", Formatted(&KUBERNETES_VERSION), "kubernetesVersion").required() },
+    Field { doc: "A full version, such as 1.34.3, unless --kubernetes-version gives it.", ..becomes("kubernetesVersion", Formatted(&KUBERNETES_VERSION), "kubernetesVersion").required() },
     becomes("controlPlaneEndpoint", Formatted(&ENDPOINT), "controlPlaneEndpoint"),
     field("imageRepository", Formatted(&IMAGE), "Becomes `assets.containerRegistry`."),
     field("networking", Object(&[&[

@@ -1,6 +1,7 @@
 //! The two programs on every node, which read configuration files.
 
 use super::components::{EXTRA_ARGS, RESOURCES};
+use crate::facts;
 use crate::schema::prelude::*;
 
 /// `memory.available<100Mi,nodefs.available<10%`, or the same as a mapping.
@@ -10,7 +11,7 @@ const COMMA_LIST: Shape = Either(&[TEXTS, Text]);
 const WHOLE: Shape = Formatted(&INTEGER);
 
 pub const KUBELET: Tables = &[&[
-    field("config", Passed(KUBELET_KEYS), "Any field of a KubeletConfiguration; overrides the fields below."),
+    field("config", Passed(facts::KUBELET), "Any field of a KubeletConfiguration; overrides the fields below."),
     field("extraArgs", EXTRA_ARGS, "Any flag: a map, or a list of `{name, value}`."),
     flag("logLevel", COUNT, "v"),
     flag("housekeepingInterval", TIME, "housekeeping-interval"),
@@ -107,7 +108,7 @@ pub const KUBELET: Tables = &[&[
 
 pub const KUBE_PROXY: Tables = &[RESOURCES, &[
     field("enabled", Bool, "Default: true."),
-    field("config", KUBE_PROXY_KEYS, "Any field of a KubeProxyConfiguration; overrides the fields below."),
+    field("config", Passed(facts::KUBE_PROXY), "Any field of a KubeProxyConfiguration; overrides the fields below."),
     field("extraArgs", EXTRA_ARGS, "Any flag: a map, or a list of `{name, value}`."),
     field("image", Formatted(&IMAGE), "In place of the image that goes with the version."),
     field("bindToNodeAddress", Bool, "Sets `bindAddress` to each node's own address, which is the default."),
@@ -127,37 +128,3 @@ pub const KUBE_PROXY: Tables = &[RESOURCES, &[
     unsupported("hostnameOverride", SET_BY_KEELSON),
     unsupported("master", SET_BY_KEELSON),
 ]];
-
-/// The top-level fields of a KubeletConfiguration.
-pub const KUBELET_KEYS: &[&str] = &[
-    "address", "allowedUnsafeSysctls", "authentication", "authorization", "cgroupDriver", "cgroupRoot", "cgroupsPerQOS",
-    "clusterDNS", "clusterDomain", "configMapAndSecretChangeDetectionStrategy", "containerLogMaxFiles", "containerLogMaxSize",
-    "containerLogMaxWorkers", "containerLogMonitorInterval", "containerRuntimeEndpoint", "contentType", "cpuCFSQuota",
-    "cpuCFSQuotaPeriod", "cpuManagerPolicy", "cpuManagerPolicyOptions", "cpuManagerReconcilePeriod", "crashLoopBackOff",
-    "enableContentionProfiling", "enableControllerAttachDetach", "enableDebugFlagsHandler", "enableDebuggingHandlers",
-    "enableProfilingHandler", "enableServer", "enableSystemLogHandler", "enableSystemLogQuery", "enforceNodeAllocatable",
-    "eventBurst", "eventRecordQPS", "evictionHard", "evictionMaxPodGracePeriod", "evictionMinimumReclaim",
-    "evictionPressureTransitionPeriod", "evictionSoft", "evictionSoftGracePeriod", "failCgroupV1", "failSwapOn", "featureGates",
-    "fileCheckFrequency", "hairpinMode", "healthzBindAddress", "healthzPort", "httpCheckFrequency", "imageGCHighThresholdPercent",
-    "imageGCLowThresholdPercent", "imageMaximumGCAge", "imageMinimumGCAge", "imagePullCredentialsVerificationPolicy",
-    "imageServiceEndpoint", "iptablesDropBit", "iptablesMasqueradeBit", "kernelMemcgNotification", "kubeAPIBurst", "kubeAPIQPS",
-    "kubeReserved", "kubeReservedCgroup", "kubeletCgroups", "localStorageCapacityIsolation", "logging", "makeIPTablesUtilChains",
-    "maxOpenFiles", "maxParallelImagePulls", "maxPods", "memoryManagerPolicy", "memorySwap", "memoryThrottlingFactor",
-    "mergeDefaultEvictionSettings", "nodeLeaseDurationSeconds", "nodeStatusMaxImages", "nodeStatusReportFrequency",
-    "nodeStatusUpdateFrequency", "oomScoreAdj", "podCIDR", "podLogsDir", "podPidsLimit", "podsPerCore", "port",
-    "preloadedImagesVerificationAllowlist", "protectKernelDefaults", "providerID", "qosReserved", "readOnlyPort", "registerNode",
-    "registerWithTaints", "registryBurst", "registryPullQPS", "reservedMemory", "reservedSystemCPUs", "resolvConf",
-    "rotateCertificates", "runOnce", "runtimeRequestTimeout", "seccompDefault", "serializeImagePulls", "serverTLSBootstrap",
-    "showHiddenMetricsForVersion", "shutdownGracePeriod", "shutdownGracePeriodByPodPriority", "shutdownGracePeriodCriticalPods",
-    "singleProcessOOMKill", "staticPodPath", "staticPodURL", "staticPodURLHeader", "streamingConnectionIdleTimeout",
-    "syncFrequency", "systemCgroups", "systemReserved", "systemReservedCgroup", "tlsCertFile", "tlsCipherSuites", "tlsMinVersion",
-    "tlsPrivateKeyFile", "topologyManagerPolicy", "topologyManagerPolicyOptions", "topologyManagerScope", "tracing",
-    "userNamespaces", "volumePluginDir", "volumeStatsAggPeriod",
-];
-
-const KUBE_PROXY_KEYS: Shape = Passed(&[
-    "bindAddress", "bindAddressHardFail", "clientConnection", "clusterCIDR", "configSyncPeriod", "conntrack", "detectLocal",
-    "detectLocalMode", "enableProfiling", "featureGates", "healthzBindAddress", "hostnameOverride", "iptables", "ipvs", "logging",
-    "metricsBindAddress", "mode", "nftables", "nodePortAddresses", "oomScoreAdj", "portRange", "showHiddenMetricsForVersion",
-    "windowsRunAsService", "winkernel",
-]);

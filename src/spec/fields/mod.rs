@@ -12,6 +12,6 @@ pub mod kubeadm;
 #[rustfmt::skip]
 pub mod kubelet;
 #[rustfmt::skip]
-mod machine;
+pub mod machine;
 #[rustfmt::skip]
 mod network;

@@ -55,8 +55,8 @@ const OTHER_PLUGIN: &str = "write `cni: {}` and bring the plugin's manifests in 
 const SUBNET: &[Field] = &[
     field("name", Formatted(&WORD), "What groups call it.").required(),
     field("type", Choice(&["Public", "Private", "Utility"]), "Public, Private, or Utility for load balancers, NAT gateways and Bastions.").required(),
-    field("zone", Formatted(&ZONE), "An availability zone. An existing subnet may leave it out if its name ends with another subnet's zone."),
-    field("cidr", Formatted(&IPV4_RANGE), "Its range, also for an existing subnet, since rendering is offline.").required(),
+    field("zone", Formatted(&ZONE), "An availability zone. An existing subnet may leave it out, and `update` asks AWS."),
+    field("cidr", Formatted(&IPV4_RANGE), "Its range. An existing subnet needs none."),
     field("id", Formatted(&SUBNET_ID), "An existing subnet, whose routes keelson leaves alone."),
     field("egress", Formatted(&EGRESS), "The target of a private subnet's default route. Default: a new NAT gateway in the zone."),
     field("additionalRoutes", List(&Object(&[&[

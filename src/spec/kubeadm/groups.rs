@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use super::switched_off;
-use crate::layout;
 use crate::model::Role;
 use crate::schema::formats;
 use crate::spec::conform::conform;
@@ -11,7 +10,9 @@ use crate::spec::document::{bare_group, name_of};
 use crate::spec::findings::Findings;
 use crate::spec::{Options, fields};
 use crate::yaml::{Node, Value};
+use crate::{layout, placeholder};
 
+const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 const SECURE_PORT: &str = "spec.kubeAPIServer.securePort";
 
 /// Makes a group of each Init and JoinConfiguration.
@@ -26,6 +27,7 @@ pub fn add_groups(
     let mut first_port = cluster.as_deref().and_then(|cluster| cluster.get(SECURE_PORT)).cloned();
     for mut config in registrations {
         let is_init = config.text_at("kind") == Some("InitConfiguration");
+        read_identity(&mut config, options, findings);
         conform(&mut config, if is_init { fields::kubeadm::INIT } else { fields::kubeadm::JOIN }, None, findings);
         let role = if is_init || config.get("controlPlane").is_some() { Role::Master } else { Role::Node };
         let endpoint = config.take("localAPIEndpoint").or_else(|| config.take("controlPlane.localAPIEndpoint"));
@@ -40,12 +42,38 @@ pub fn add_groups(
         let mut group = bare_group(&config.origin, &names.unused(role), role);
         let mut registration = config.take("nodeRegistration").unwrap_or_else(|| Node::map(&config.origin, []));
         let advertised = endpoint.and_then(|mut endpoint| endpoint.take("advertiseAddress"));
-        add_host(&mut group, &mut registration, advertised, options, findings);
+        add_host(&mut group, &mut registration, advertised, findings);
         if let Some(flags) = registration.take("kubeletExtraArgs") {
             group.set("spec.kubelet.extraArgs", flags);
         }
         add_taints(&mut group, &registration, role, findings);
         groups.push(group);
+    }
+}
+
+/// With `--node`, what the file says of one host is replaced, and so may be anything, such as a template's variable.
+fn read_identity(config: &mut Node, options: &Options, findings: &mut Findings) {
+    if options.nodes.is_empty() {
+        if let Some(name) = config.get_mut("nodeRegistration.name")
+            && let Some(text) = name.text().filter(|text| text.contains(char::is_uppercase))
+        {
+            findings.found.note(&name.origin, format!("`{text}` is read in lower case, as kubeadm does"));
+            name.value = Value::Text(text.to_lowercase());
+        }
+        return;
+    }
+    let is_hosts = |node: &Node| node.text().is_some_and(|text| !placeholder::occurs_in(&text.into()));
+    let node_ip = config.get_mut("nodeRegistration.kubeletExtraArgs").and_then(|flags| take_node_ip(flags, is_hosts));
+    let paths = ["localAPIEndpoint.advertiseAddress", "controlPlane.localAPIEndpoint.advertiseAddress"];
+    let address = paths.into_iter().find_map(|path| config.take(path));
+    let name = config.take("nodeRegistration.name");
+    name.iter().chain(address.or(node_ip).as_ref()).for_each(|part| note_replaced(part, findings));
+}
+
+fn note_replaced(part: &Node, findings: &mut Findings) {
+    let value = part.text().filter(|text| !["", "0.0.0.0"].contains(text));
+    if let Some(value) = value {
+        findings.found.note(&part.origin, format!("`{value}` has no effect: hosts are named with --node NAME=IP"));
     }
 }
 
@@ -107,14 +135,7 @@ fn skip_phases(config: &Node, cluster: &mut Node, findings: &mut Findings) {
     }
 }
 
-/// A registration describes one host, unless `--node` names the hosts.
-fn add_host(
-    group: &mut Node,
-    registration: &mut Node,
-    advertised: Option<Node>,
-    options: &Options,
-    findings: &mut Findings,
-) {
+fn add_host(group: &mut Node, registration: &mut Node, advertised: Option<Node>, findings: &mut Findings) {
     let is_literal = |address: &Node| address.text().and_then(formats::host_address).is_some();
     let node_ip = registration.get_mut("kubeletExtraArgs").and_then(|flags| take_node_ip(flags, is_literal));
     let advertised = advertised.filter(is_literal);
@@ -124,17 +145,10 @@ fn add_host(
         findings.unsupported(&node_ip.origin, "a `node-ip` other than `advertiseAddress`", "give the host one address");
     }
     match (registration.take("name"), advertised.or(node_ip)) {
-        (Some(name), Some(address)) if options.nodes.is_empty() => {
+        (Some(name), Some(address)) => {
             group.push("spec.hosts", Node::map(&name.origin.clone(), [("name", name), ("address", address)]));
         }
-        (name, address) => {
-            for part in name.iter().chain(&address) {
-                let value = part.text().unwrap_or_default();
-                findings
-                    .found
-                    .note(&part.origin, format!("`{value}` has no effect: hosts are named with --node NAME=IP"));
-            }
-        }
+        (name, address) => name.iter().chain(&address).for_each(|part| note_replaced(part, findings)),
     }
 }
 
@@ -150,15 +164,16 @@ fn take_node_ip(flags: &mut Node, is_literal: impl Fn(&Node) -> bool) -> Option<
 
 fn add_taints(group: &mut Node, registration: &Node, role: Role, findings: &mut Findings) {
     let Some(taints) = registration.get("taints").filter(|taints| taints.is_list()) else { return };
-    let is_roles = |taint: &Node| {
-        matches!(taint.text_at("key"), Some("node-role.kubernetes.io/control-plane" | "node-role.kubernetes.io/master"))
-    };
+    let is_roles =
+        |taint: &Node| matches!(taint.text_at("key"), Some(CONTROL_PLANE | "node-role.kubernetes.io/master"));
     if role == Role::Master && !taints.items().iter().any(is_roles) {
         let instead = "list node-role.kubernetes.io/control-plane, and give the pods that belong there a toleration";
         findings.unsupported(&taints.origin, "a Master without the control-plane taint", instead);
     }
-    for taint in taints.items().iter().filter(|taint| role != Role::Master || !is_roles(taint)) {
-        if let (Some(key), Some(effect)) = (taint.text_at("key"), taint.text_at("effect")) {
+    let is_own = |taint: &Node| role == Role::Master && is_roles(taint);
+    for taint in taints.items().iter().filter(|taint| !is_own(taint) || taint.text_at("effect") != Some("NoSchedule")) {
+        let key = if is_own(taint) { Some(CONTROL_PLANE) } else { taint.text_at("key") };
+        if let (Some(key), Some(effect)) = (key, taint.text_at("effect")) {
             let value = taint.text_at("value").map(|value| format!("={value}")).unwrap_or_default();
             group.push("spec.taints", Node::string(&taint.origin, format!("{key}{value}:{effect}")));
         }

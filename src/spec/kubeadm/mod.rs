@@ -1,8 +1,13 @@
 //! Rewrites kubeadm's documents as keelson's. Every value keeps the place where it was written.
 
 mod groups;
+mod omissions;
 
 pub use groups::add_groups;
+pub use omissions::Omissions;
+
+use ipnet::IpNet;
+use itertools::Itertools;
 
 use super::conform::conform;
 use super::document::bare_document;
@@ -11,17 +16,34 @@ use super::findings::Findings;
 use crate::schema::{Effect, Shape, Tables, rows};
 use crate::yaml::{Node, Value};
 
+const DEFAULT_SERVICES: &str = "10.96.0.0/12";
 const DEFAULT_REGISTRY: &str = "registry.k8s.io";
 /// Older kubeadm versions wrote the first of these into every file.
 const DEFAULT_REGISTRIES: [&str; 2] = ["k8s.gcr.io", DEFAULT_REGISTRY];
 
 /// The Cluster for a ClusterConfiguration.
 pub fn cluster(mut config: Node, findings: &mut Findings) -> Node {
+    for path in ["networking.podSubnet", "networking.serviceSubnet"] {
+        config.get_mut(path).into_iter().for_each(|ranges| drop_host_bits(ranges, findings));
+    }
+    if config
+        .text_at("kubernetesVersion")
+        .is_none_or(|text| ["", "stable", "latest"].contains(&text.split('-').next().unwrap_or_default()))
+    {
+        let origin = config.origin_of("kubernetesVersion").clone();
+        let message = "kubeadm would look up `kubernetesVersion`, and keelson renders offline";
+        findings.found.error(&origin, message, "write a full version such as 1.34.3, or pass --kubernetes-version");
+        findings.mark_rejected(&origin);
+        config.set("kubernetesVersion", Node::new(&origin, Value::Null));
+    }
     conform(&mut config, fields::kubeadm::CLUSTER, None, findings);
     let origin = config.origin.clone();
     let name = config.take("clusterName").unwrap_or_else(|| Node::string(&origin, "kubernetes"));
     let mut spec = Node::map(&origin, [("cloudProvider", Node::string(&origin, "none"))]);
     copy_fields(&config, fields::kubeadm::CLUSTER, &mut spec);
+    if spec.get("serviceClusterIPRange").is_none() {
+        spec.set("serviceClusterIPRange", Node::string(config.origin_of("networking"), DEFAULT_SERVICES));
+    }
 
     let registry = config.take("imageRepository").filter(|registry| !is_default_registry(registry));
     if let Some(registry) = &registry {
@@ -43,6 +65,18 @@ pub fn cluster(mut config: Node, findings: &mut Findings) -> Node {
     let mut cluster = bare_document(&origin, "Cluster", name);
     cluster.set("spec", spec);
     cluster
+}
+
+fn drop_host_bits(node: &mut Node, findings: &mut Findings) {
+    let given = node.text().unwrap_or_default().split(',').map(|range| range.trim().parse::<IpNet>());
+    let Ok(ranges) = given.collect::<Result<Vec<_>, _>>() else { return };
+    if ranges.iter().any(|range| range.trunc() != *range) {
+        let networks = ranges.iter().map(IpNet::trunc).join(",");
+        findings
+            .found
+            .note(&node.origin, format!("`{}` is read as {networks}, as kubeadm does", ranges.iter().join(",")));
+        node.value = Value::Text(networks);
+    }
 }
 
 fn is_default_registry(registry: &Node) -> bool {

@@ -95,8 +95,9 @@ fn value(shape: &Shape) -> Value {
         Shape::Map(_, values) => json!({ "type": "object", "additionalProperties": value(values) }),
         Shape::Object(tables) => object(tables),
         Shape::Either(shapes) => json!({ "anyOf": shapes.iter().map(value).collect::<Value>() }),
-        Shape::Passed(keys) => {
-            json!({ "type": "object", "properties": keys.iter().map(|key| (*key, json!({}))).collect::<Value>() })
+        Shape::Passed(section) => {
+            let keys = crate::facts::KUBERNETES.all_names(section).filter(|key| !key.contains('.'));
+            json!({ "type": "object", "properties": keys.map(|key| (key, json!({}))).collect::<Value>() })
         }
         Shape::Any => json!({}),
     }

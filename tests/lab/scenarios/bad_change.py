@@ -19,7 +19,7 @@ UNDO = "/var/lib/keelson/undo"
 
 @dataclass(frozen=True)
 class Mistake:
-    """A value that passes `check`, and stops a program."""
+    """A value that stops a program, and that `check` is told to let pass."""
 
     program: str
     make: Callable[[Cluster], None]
@@ -57,6 +57,7 @@ KUBELET = Mistake(
     "imageGCHighThresholdPercent: 101",
     "must be between 0 and 100",
 )
+UNCHECKED = ["max-request-inflight", "auto-compaction-mode", "imageGCHighThresholdPercent"]
 
 
 def run(lab: Lab) -> None:
@@ -156,6 +157,7 @@ def _applied(cluster: Cluster, mistake: Mistake) -> Iterator[None]:
     """The spec has the mistake during the block. Then it is rolled back, and a machine launched with it repaired."""
     good, before = copy.deepcopy(cluster.documents), cluster.ids()
     mistake.make(cluster)
+    cluster.spec()["unchecked"] = UNCHECKED
     cluster.lab.keelson("check", "-f", cluster.lab.write_spec(cluster.documents))
     cluster.update()
     yield

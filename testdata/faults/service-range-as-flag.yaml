@@ -1,0 +1,9 @@
+# keelson check N1
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+clusterName: rack.example.test
+kubernetesVersion: v1.34.3
+controlPlaneEndpoint: api.example.test:6443
+apiServer:
+  extraArgs:
+    - {name: service-cluster-ip-range, value: "10.100.0.0/16"}

@@ -1,0 +1,1 @@
+"""Configurations, good and broken, for keelson and the real programs to judge."""
