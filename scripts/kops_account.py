@@ -10,9 +10,9 @@ from typing import Any
 
 import yaml
 
-from program import Program
+from program import REGION, Program
 
-REGION, KOPS_REGION = "us-east-1", "us-test-1"
+KOPS_REGION = "us-test-1"
 BUCKET = "state"
 # Service, method and query for each kind of resource.
 CONTENTS = json.loads((Path(__file__).parents[1] / "tests/support/account-contents.json").read_text())

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 PROJECT = Path(__file__).resolve().parents[1]
+REGION = "us-east-1"
 
 
 class Program:
@@ -53,7 +54,7 @@ class Keelson:
         environment = {
             "PATH": os.environ["PATH"],
             "AWS_ENDPOINT_URL": moto.url,
-            "AWS_REGION": "us-east-1",
+            "AWS_REGION": REGION,
             "AWS_ACCESS_KEY_ID": "testing",
             "AWS_SECRET_ACCESS_KEY": "testing",
             "KEELSON_STATE": f"s3://{bucket}",

@@ -1,5 +1,12 @@
 //! English for messages.
 
+use crate::files::sha256_hex;
+
+/// Stands for a secret value, with just enough of its hash to show a change.
+pub fn hidden(value: &str) -> String {
+    format!("(hidden; version {:.6})", sha256_hex(value.as_bytes()))
+}
+
 /// `1 machine`, `2 machines`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

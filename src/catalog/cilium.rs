@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use super::descriptor::{BuiltIn, ENABLED, IN_VALUES, MANAGED_PLUGIN, PodNetwork, Source};
 use super::{Context, Policy, context, vpc_addresses};
 use crate::diagnostics::Diagnostics;
-use crate::layout::tags;
 use crate::model::{Cluster, NetworkPlugin};
 use crate::objects::put;
 use crate::schema::prelude::*;
@@ -153,10 +152,8 @@ fn values(context: &Context) -> Value {
         put(&mut values, &format!("ipv{family}NativeRoutingCIDR"), json!(range));
         put(&mut values, &format!("ipam.operator.clusterPoolIPv{family}PodCIDRList"), json!([range]));
     }
-    if let Some(aws) = cluster.aws().filter(|_| has_eni(settings)) {
-        let mut own_tags = aws.tags.clone();
-        own_tags.insert(tags::kubernetes_cluster(&context.identity.id), "owned".into());
-        values["eni"] = json!({"enabled": true, "eniTags": own_tags});
+    if cluster.aws().is_some() && has_eni(settings) {
+        values["eni"] = json!({"enabled": true, "eniTags": context.own_tags()});
         if !settings.is_true("enableBPFMasquerade") {
             values["egressMasqueradeInterfaces"] = "en+".into();
         }

@@ -1,13 +1,14 @@
 //! What a descriptor's functions are given.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
 use super::{BuiltIn, Policy, Source};
-use crate::layout::addons::{CLUSTER_CONFIG_MAP, WORKER_LABEL};
+use crate::layout::addons::{CLUSTER_CONFIG_MAP, CONTROL_PLANE_LABEL, WORKER_LABEL};
 use crate::layout::names::Identity;
+use crate::layout::tags;
 use crate::model::{
     Chart, ChartPlace, ChartSource, Cluster, FlagChange, FlagEdit, Group, PodNetworkAccess, Role, Taint, Version,
 };
@@ -66,7 +67,7 @@ impl<'a> Context<'a> {
         ];
         env.extend(self.api_environment());
         let mut values = json!({
-            "masters": {"node-role.kubernetes.io/control-plane": ""},
+            "masters": {CONTROL_PLANE_LABEL: ""},
             "master_tolerations": self.master_tolerations(),
             "pod_network_nodes": Self::pod_network_nodes(self.cluster),
             "aws_env": env,
@@ -133,6 +134,13 @@ impl<'a> Context<'a> {
             PodNetworkAccess::Direct => json!({"kubernetes.io/os": "linux"}),
             PodNetworkAccess::Gateway => json!({"kubernetes.io/os": "linux", WORKER_LABEL: ""}),
         }
+    }
+
+    /// For what the add-on makes on AWS. By the cluster's tag its rights are bounded, and `delete cluster` finds that.
+    pub(super) fn own_tags(&self) -> BTreeMap<String, String> {
+        let mut own = self.cluster.aws().map(|aws| aws.tags.clone()).unwrap_or_default();
+        own.insert(tags::kubernetes_cluster(&self.identity.id), "owned".into());
+        own
     }
 
     /// The text of a setting, or its default.

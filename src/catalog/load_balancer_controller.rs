@@ -42,16 +42,13 @@ const FIELDS: &[Field] = &[
 fn values(context: &Context) -> Value {
     let Context { cluster, settings, identity, .. } = *context;
     let Some(aws) = cluster.aws() else { return json!({}) };
-    // By this tag its rights are bounded, and `delete cluster` finds what it has made.
-    let mut own_tags = aws.tags.clone();
-    own_tags.insert(tags::kubernetes_cluster(&identity.id), "owned".into());
     let resources =
         json!({"requests": {"cpu": "100m", "memory": "200Mi"}, "limits": {"cpu": "200m", "memory": "500Mi"}});
     let mut values = json!({
         "clusterName": identity.id,
         "region": aws.region,
         "cluster": {"dnsDomain": cluster.network.dns_domain},
-        "defaultTags": own_tags,
+        "defaultTags": context.own_tags(),
         "enableCertManager": cert_manager::is_available(context),
         // It would take every Service from the cloud controller, and none could be made while it is down.
         "enableServiceMutatorWebhook": false,

@@ -5,6 +5,7 @@ pub const ROUTES_TAINT: &str = "startup-taint.cluster-autoscaler.kubernetes.io/k
 /// On every applied object, with its add-on's name.
 pub const ADDON_LABEL: &str = "keelson.io/addon";
 pub const API_SERVER_LABEL: &str = "node-role.kubernetes.io/api-server";
+pub const CONTROL_PLANE_LABEL: &str = "node-role.kubernetes.io/control-plane";
 pub const WORKER_LABEL: &str = "node-role.kubernetes.io/node";
 
 /// In `kube-system`. Holds the cluster's `id`, which the manifests cannot know when they are rendered.

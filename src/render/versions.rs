@@ -85,6 +85,12 @@ fn chosen_etcd_version(etcd: &EtcdCluster) -> Option<Version> {
     etcd.version.or_else(|| Version::of_image(etcd.component.image.as_deref()?))
 }
 
+/// `None` for a pod that is no etcd of the cluster's.
+pub fn etcd_version_of_pod(cluster: &Cluster, pod: &str) -> Option<Version> {
+    let etcd = cluster.etcd.clusters().iter().find(|etcd| etcd.kind.pod_name() == pod)?;
+    Some(etcd_version(cluster, etcd))
+}
+
 pub fn kubernetes_image(cluster: &Cluster, program: &str) -> String {
     cluster.assets.image(program, &format!("v{}", cluster.version))
 }

@@ -125,8 +125,7 @@ fn read(cluster: &Cluster) -> (Vec<Setting>, Vec<Encryption>) {
 }
 
 fn minor_version(cluster: &Cluster, program: &Program, origin: Origin) -> Option<Setting> {
-    let etcd = cluster.etcd.clusters().iter().find(|etcd| etcd.kind.pod_name() == program.title());
-    let of_spec = etcd.map_or(cluster.version, |etcd| versions::etcd_version(cluster, etcd));
+    let of_spec = versions::etcd_version_of_pod(cluster, program.title()).unwrap_or(cluster.version);
     let tagged = Version::of_image(program.container["image"].as_str()?);
     // An image of one's own may be numbered in its own way.
     let tagged = tagged.filter(|it| it.major == of_spec.major && it.minor.abs_diff(of_spec.minor) < 10)?;

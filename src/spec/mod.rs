@@ -71,11 +71,8 @@ pub struct Loaded {
 impl Loaded {
     /// Adds to `kubeAPIServer.additionalServiceAccountIssuers`.
     pub fn accept_issuer(&mut self, issuer: &str) -> Result<(), Diagnostics> {
-        let mut documents = yaml::documents("the spec", &self.text)?;
-        if let Some(cluster) = documents.first_mut() {
-            cluster.push(&format!("spec.{ADDITIONAL_ISSUERS}"), yaml::Node::string(&self.cluster.origin, issuer));
-        }
-        self.text = yaml::stream(&documents);
+        let item = yaml::Node::string(&self.cluster.origin, issuer);
+        self.edit_text(|cluster| cluster.push(&format!("spec.{ADDITIONAL_ISSUERS}"), item))?;
         self.cluster.additional_issuers.push(issuer.into());
         Ok(())
     }
@@ -87,12 +84,14 @@ impl Loaded {
             NetworkPlugin::Kopeio => "kopeio",
             _ => return Ok(()),
         };
+        let no = yaml::Node::unplaced(yaml::Value::Plain("false".into()));
+        self.edit_text(|cluster| cluster.set(&format!("spec.networking.{plugin}.managed"), no))
+    }
+
+    fn edit_text(&mut self, edit_cluster: impl FnOnce(&mut yaml::Node)) -> Result<(), Diagnostics> {
         let mut documents = yaml::documents("the spec", &self.text)?;
         if let Some(cluster) = documents.first_mut() {
-            cluster.set(
-                &format!("spec.networking.{plugin}.managed"),
-                yaml::Node::unplaced(yaml::Value::Plain("false".into())),
-            );
+            edit_cluster(cluster);
         }
         self.text = yaml::stream(&documents);
         Ok(())

@@ -1,7 +1,7 @@
 //! A stored spec as a preview may show it.
 
 use crate::diagnostics::Diagnostics;
-use crate::files::sha256_hex;
+use crate::words::hidden;
 use crate::yaml::{self, Node};
 
 /// Each list, and the field of its items that may hold credentials.
@@ -27,6 +27,5 @@ pub fn redacted(text: &str) -> Result<String, Diagnostics> {
 }
 
 fn hide(content: &mut Node) {
-    let hash = sha256_hex(content.to_json_as_typed().to_string().as_bytes());
-    *content = Node::string(&content.origin, format!("(hidden; version {hash:.6})"));
+    *content = Node::string(&content.origin, hidden(&content.to_json_as_typed().to_string()));
 }

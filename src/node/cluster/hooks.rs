@@ -62,11 +62,8 @@ fn has_run(found: &Value, event: &str, revision: &str) -> bool {
 fn outcome(found: &Value) -> Option<bool> {
     let status = &found["status"];
     let has = |kind: &str| items(&status["conditions"]).iter().any(|it| it["type"] == kind && it["status"] == "True");
-    let ends = [
-        (has("Complete") || status["phase"] == "Succeeded", true),
-        (has("Failed") || status["phase"] == "Failed", false),
-    ];
-    ends.into_iter().find(|(has_ended, _)| *has_ended).map(|(_, succeeded)| succeeded)
+    let has_succeeded = has("Complete") || status["phase"] == "Succeeded";
+    (has_succeeded || has("Failed") || status["phase"] == "Failed").then_some(has_succeeded)
 }
 
 /// Whether its chart wants it gone once all hooks have succeeded.

@@ -149,7 +149,8 @@ async fn observe_and_plan<'a>(
     records.check(state, hashed.iter().map(|(config, hash)| keys::config(&config.role.slug(), hash)).collect()).await?;
     let outgoing = outgoing_configs(state, &hashed, &inventory, &records.config_hashes).await?;
     // Also for the version that the workers will follow, so that a roll needs no helm.
-    let versions = [inventory.worker_version(cluster.version), cluster.version];
+    let mut versions = vec![inventory.worker_version(cluster.version), cluster.version];
+    versions.dedup();
     let mut charts = Box::pin(Charts::expand(state, &cluster, identity.clone(), &versions)).await?;
     charts.inputs.account = Some(aws.account.clone());
     let store = StoreContents {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Inputs;
 use crate::catalog::{ANY, Context, Policy};
-use crate::layout::{keys, tags};
+use crate::layout::keys;
 use crate::location::Location;
 use crate::model::{NetworkPlugin, Role};
 
@@ -79,16 +79,15 @@ impl Rights<'_> {
 
     /// The issuer, and the claim on an etcd member's volume and name.
     fn master_agent(&mut self, zone_id: &str) {
-        let partition = self.policy.partition;
-        self.policy.allow("ec2", "DescribeInstances DescribeVolumes", &[ANY.into()], None);
+        self.policy.allow_everywhere("ec2", "DescribeInstances DescribeVolumes");
         self.policy.allow("ec2", "AttachVolume", &self.policy.ec2("instance volume"), self.policy.owned("ResourceTag"));
-        let zone = [format!("arn:{partition}:route53:::hostedzone/{zone_id}")];
+        let zone = [self.policy.route53(&format!("hostedzone/{zone_id}"))];
         let members = format!("*.etcd-*.{}", self.inputs.cluster.private_zone());
         let only_members =
             json!({"ForAllValues:StringLike": {"route53:ChangeResourceRecordSetsNormalizedRecordNames": members}});
         self.policy.allow("route53", "ChangeResourceRecordSets", &zone, Some(only_members));
         self.policy.allow("route53", "ListResourceRecordSets", &zone, None);
-        self.policy.allow("route53", "GetChange", &[format!("arn:{partition}:route53:::change/*")], None);
+        self.policy.allow("route53", "GetChange", &[self.policy.route53("change/*")], None);
 
         let members = self.inputs.cluster.etcd.clusters().iter().flat_map(|etcd| &etcd.members);
         let keys = members.filter_map(|member| member.volume.as_ref()?.kms_key.as_ref());
@@ -104,9 +103,8 @@ impl Rights<'_> {
 
     /// An operator lends a route table to the cluster by giving it the tag, with any value.
     fn pod_routes(&mut self) {
-        let tag = tags::kubernetes_cluster(&self.inputs.identity.id);
-        let tagged = json!({"Null": {format!("aws:ResourceTag/{tag}"): "false"}});
-        self.policy.allow("ec2", "DescribeRouteTables", &[ANY.into()], None);
+        let tagged = json!({"Null": {format!("aws:ResourceTag/{}", self.policy.cluster_tag): "false"}});
+        self.policy.allow_everywhere("ec2", "DescribeRouteTables");
         self.policy.allow("ec2", "CreateRoute DeleteRoute ReplaceRoute", &self.policy.ec2("route-table"), Some(tagged));
         self.policy.allow(
             "ec2",

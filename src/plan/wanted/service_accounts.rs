@@ -33,10 +33,11 @@ impl Builder<'_> {
         let key = |role: &ServiceAccountRole| (role.namespace.clone(), role.name.clone());
         let mut roles: BTreeMap<_, _> =
             self.inputs.aws.iam.service_accounts.iter().map(|it| (key(it), it.clone())).collect();
-        for addon in self.inputs.addons.iter().filter(|addon| addon.has_own_role() && !addon.statements().is_empty()) {
+        let rights = self.inputs.addons.iter().filter(|addon| addon.has_own_role()).map(|it| (it, it.statements()));
+        for (addon, statements) in rights.filter(|(_, statements)| !statements.is_empty()) {
             let (namespace, name) = (addon.namespace().into(), addon.addon.account.into());
             let bare = ServiceAccountRole { namespace, name, policy_arns: Vec::new(), statements: Vec::new() };
-            roles.entry(key(&bare)).or_insert(bare).statements.extend(addon.statements());
+            roles.entry(key(&bare)).or_insert(bare).statements.extend(statements);
         }
         roles
     }

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::catalog::Context;
-use crate::layout::addons::{AWS_AUDIENCE, WORKER_LABEL};
+use crate::layout::addons::{AWS_AUDIENCE, CONTROL_PLANE_LABEL, WORKER_LABEL};
 use crate::model::{DEFAULT_REGISTRY, PodNetworkAccess};
 use crate::objects::{containers_mut, items, pod_spec_mut, push};
 
@@ -71,7 +71,7 @@ fn move_to_masters(object: &mut Value, context: &Context) {
     if pod["dnsPolicy"] != "None" {
         pod["dnsPolicy"] = "Default".into();
     }
-    pod["nodeSelector"]["node-role.kubernetes.io/control-plane"] = "".into();
+    pod["nodeSelector"][CONTROL_PLANE_LABEL] = "".into();
     for toleration in context.master_tolerations() {
         if !items(&pod["tolerations"]).contains(&toleration) {
             push(&mut pod["tolerations"], toleration);

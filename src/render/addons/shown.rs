@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::charts::{Expansion, Release};
 use super::part::{identity, text};
 use crate::diff::{self, FileChange};
-use crate::files::{File, sha256_hex};
+use crate::files::File;
 use crate::model::ChartPlace;
 use crate::objects::{containers_mut, pod_spec_mut};
-use crate::words::counted;
+use crate::words::{counted, hidden};
 use crate::yaml;
 
 const HEADING: &str = "# Expanded from the chart ";
@@ -42,7 +42,7 @@ fn hide_credentials(name: &str, value: &mut Value) {
         Value::String(_) | Value::Number(_) => {
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);
             if is_credential(name, &text) {
-                *value = format!("(hidden; version {:.6})", sha256_hex(text.as_bytes())).into();
+                *value = hidden(&text).into();
             }
         }
         Value::Null | Value::Bool(_) => {}

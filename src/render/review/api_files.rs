@@ -205,18 +205,14 @@ fn check_authentication(file: &Setting, flags: &Setting) {
             }
         }
     }
-    for url in file.each("jwt.issuer.url").iter().duplicates_by(|url| url.text()) {
-        url.refuse(format_args!("is {} twice", url.shown()), "describe each issuer once");
-    }
+    file.refuse_repeats("jwt.issuer.url", "describe each issuer once");
 }
 
 fn check_authorization(file: &Setting, _: &Setting) {
     for authorizer in file.each("authorizers").iter().filter(|it| it.get("type").text() == "Webhook") {
         authorizer.hold_to(&[("", Has(&["webhook"]))]);
     }
-    for name in file.each("authorizers.name").iter().duplicates_by(|name| name.text()) {
-        name.refuse(format_args!("is {} twice", name.shown()), "give each authorizer its own");
-    }
+    file.refuse_repeats("authorizers.name", "give each authorizer its own");
 }
 
 fn check_admission(file: &Setting, _: &Setting) {

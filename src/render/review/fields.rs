@@ -1,11 +1,15 @@
 //! The names and types in a configuration file, at every depth.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::go;
 use super::settings::{Setting, Settings, Source};
 use crate::diagnostics::Severity;
 use crate::quantity;
+use crate::render::check::Program;
+use crate::render::template::NodeTemplate;
 use crate::spelling::{is_slip, nearest};
 
 pub const DURATION: &str = "a duration such as 90s or 1h30m; the largest unit is h";
@@ -17,7 +21,14 @@ pub enum Unknown {
     IsSkipped,
 }
 
-impl Settings<'_> {
+impl<'a> Settings<'a> {
+    /// The configuration file that keelson renders for the program of these flags.
+    pub fn configuration(program: &Program, template: &NodeTemplate, flags: &Setting<'a>, section: &str) -> Self {
+        let (values, origins) = (program.document.clone(), template.origins_of(&program.document_path));
+        let config = Self { values, origins, source: Source::Configuration(BTreeMap::new()), ..*flags.all };
+        config.conformed(section, Unknown::IsSkipped)
+    }
+
     /// Holds the values to the table's section, and leaves out each that it reports.
     pub fn conformed(mut self, section: &str, unknown: Unknown) -> Self {
         self.values = conform(&self.root(), section, unknown);

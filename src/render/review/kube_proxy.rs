@@ -1,11 +1,8 @@
 //! kube-proxy's configuration.
 
-use std::collections::BTreeMap;
-
-use super::fields::Unknown;
 use super::rules::Rule::{Is, OneOf, Within};
 use super::rules::{NOT_NEGATIVE, Rule, Rules};
-use super::settings::{Setting, Settings, Source};
+use super::settings::{Setting, Settings};
 use super::{gates, go, serving};
 use crate::facts;
 use crate::render::check::Program;
@@ -42,9 +39,7 @@ const MODE_RULES: &Rules = &[
 
 pub fn check(program: &Program, template: &NodeTemplate, flags: &Setting) {
     serving::check_flags(flags);
-    let (values, origins) = (program.document.clone(), template.origins_of(&program.document_path));
-    let config = Settings { values, origins, source: Source::Configuration(BTreeMap::new()), ..*flags.all };
-    let config = config.conformed(facts::KUBE_PROXY, Unknown::IsSkipped);
+    let config = Settings::configuration(program, template, flags, facts::KUBE_PROXY);
     let config = &config.root();
     serving::check_configuration(config);
     config.hold_to(RULES);

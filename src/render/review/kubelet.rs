@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashMap};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::fields::Unknown;
 use super::resources::TOO_MANY_CORES;
 use super::rules::Rule::{AtLeast, Gated, Has, Is, KeysOf, OneOf, Within, ZeroOrWithin};
 use super::rules::{NOT_NEGATIVE, POSITIVE, Rule, Rules};
@@ -149,9 +148,7 @@ pub fn check(
     flags: &Setting,
     provider_ids: &mut HashMap<String, u64>,
 ) {
-    let (values, origins) = (program.document.clone(), template.origins_of(&program.document_path));
-    let config = Settings { values, origins, source: Source::Configuration(BTreeMap::new()), ..*flags.all };
-    let config = with_flags(config.conformed(SECTION, Unknown::IsSkipped), flags);
+    let config = with_flags(Settings::configuration(program, template, flags, SECTION), flags);
     let config = &config.root();
     serving::check_configuration(config);
     // kube-proxy has these fields too, but puts its flags' defaults over them.

@@ -21,12 +21,9 @@ pub struct Release {
 
 impl Release {
     pub fn of(program: &Program, cluster: &Cluster) -> Self {
-        let etcd = cluster.etcd.clusters().iter().find(|etcd| etcd.kind.pod_name() == program.title());
+        let etcd = versions::etcd_version_of_pod(cluster, program.title());
         let (table, version, usual_image): (&Table, _, _) = match etcd {
-            Some(etcd) => {
-                let version = versions::etcd_version(cluster, etcd);
-                (&facts::ETCD, version, versions::etcd_image(cluster, version))
-            }
+            Some(version) => (&facts::ETCD, version, versions::etcd_image(cluster, version)),
             None => (&facts::KUBERNETES, cluster.version, versions::kubernetes_image(cluster, &program.name)),
         };
         let proxy_image = cluster.kube_proxy.image.as_deref().filter(|_| program.name == "kube-proxy");

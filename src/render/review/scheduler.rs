@@ -1,7 +1,5 @@
 //! The scheduler's flags and its configuration.
 
-use itertools::Itertools;
-
 use super::fields::{self, Unknown};
 use super::files::asset_at;
 use super::rules::Rule::{Has, Named, OneOf, Within};
@@ -65,13 +63,9 @@ pub fn check(context: &Context, program: &Program, flags: &Setting) {
     if profiles.len() > 1 {
         config.hold_to(&[("profiles", Has(&["schedulerName"]))]);
     }
-    for name in config.each("profiles.schedulerName").iter().duplicates_by(|name| name.text()) {
-        name.refuse(format_args!("is {} twice", name.shown()), "give each profile its own");
-    }
+    config.refuse_repeats("profiles.schedulerName", "give each profile its own");
     for profile in &profiles {
-        for name in profile.each("pluginConfig.name").iter().duplicates_by(|name| name.text()) {
-            name.refuse(format_args!("is {} twice", name.shown()), "give a plugin its arguments once");
-        }
+        profile.refuse_repeats("pluginConfig.name", "give a plugin its arguments once");
         profile.each("pluginConfig").iter().for_each(check_arguments);
     }
     for extender in config.each("extenders").iter().filter(|it| it.get("prioritizeVerb").is_set()) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::go;
@@ -191,6 +192,13 @@ impl<'a> Setting<'a> {
         if self.is_set() && other.is_set() {
             let (blamed, rival) = if self.written_at().is_some() { (self, other) } else { (other, self) };
             blamed.refuse(format_args!("and {} exclude each other", rival.label()), "remove one of them");
+        }
+    }
+
+    /// Refuses each text that comes twice at the path.
+    pub fn refuse_repeats(&self, path: &str, fix: &str) {
+        for repeated in self.each(path).iter().duplicates_by(|it| it.text()) {
+            repeated.refuse(format_args!("is {} twice", repeated.shown()), fix);
         }
     }
 

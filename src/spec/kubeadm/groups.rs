@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::switched_off;
+use crate::layout::addons::CONTROL_PLANE_LABEL;
 use crate::model::Role;
 use crate::schema::formats;
 use crate::spec::conform::conform;
@@ -12,7 +13,6 @@ use crate::spec::{Options, fields};
 use crate::yaml::{Node, Value};
 use crate::{layout, placeholder};
 
-const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 const SECURE_PORT: &str = "spec.kubeAPIServer.securePort";
 
 /// Makes a group of each Init and JoinConfiguration.
@@ -165,14 +165,14 @@ fn take_node_ip(flags: &mut Node, is_literal: impl Fn(&Node) -> bool) -> Option<
 fn add_taints(group: &mut Node, registration: &Node, role: Role, findings: &mut Findings) {
     let Some(taints) = registration.get("taints").filter(|taints| taints.is_list()) else { return };
     let is_roles =
-        |taint: &Node| matches!(taint.text_at("key"), Some(CONTROL_PLANE | "node-role.kubernetes.io/master"));
+        |taint: &Node| matches!(taint.text_at("key"), Some(CONTROL_PLANE_LABEL | "node-role.kubernetes.io/master"));
     if role == Role::Master && !taints.items().iter().any(is_roles) {
         let instead = "list node-role.kubernetes.io/control-plane, and give the pods that belong there a toleration";
         findings.unsupported(&taints.origin, "a Master without the control-plane taint", instead);
     }
     let is_own = |taint: &Node| role == Role::Master && is_roles(taint);
     for taint in taints.items().iter().filter(|taint| !is_own(taint) || taint.text_at("effect") != Some("NoSchedule")) {
-        let key = if is_own(taint) { Some(CONTROL_PLANE) } else { taint.text_at("key") };
+        let key = if is_own(taint) { Some(CONTROL_PLANE_LABEL) } else { taint.text_at("key") };
         if let (Some(key), Some(effect)) = (key, taint.text_at("effect")) {
             let value = taint.text_at("value").map(|value| format!("={value}")).unwrap_or_default();
             group.push("spec.taints", Node::string(&taint.origin, format!("{key}{value}:{effect}")));

@@ -13,11 +13,11 @@ use super::conform::conform;
 use super::document::bare_document;
 use super::fields;
 use super::findings::Findings;
+use crate::model::DEFAULT_REGISTRY;
 use crate::schema::{Effect, Shape, Tables, rows};
 use crate::yaml::{Node, Value};
 
 const DEFAULT_SERVICES: &str = "10.96.0.0/12";
-const DEFAULT_REGISTRY: &str = "registry.k8s.io";
 /// Older kubeadm versions wrote the first of these into every file.
 const DEFAULT_REGISTRIES: [&str; 2] = ["k8s.gcr.io", DEFAULT_REGISTRY];
 
