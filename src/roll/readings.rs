@@ -161,7 +161,8 @@ impl Readings<'_> {
         let status = self.statuses.get(&instance.id);
         let lacks_volume = self.lacks_its_volume(instance);
         let departs = self.scope.removes_masters && self.is_departing(instance.role, &instance.group);
-        let is_suspect = |cluster| status.and_then(|status| status.damage(cluster)) == Some(Damage::Suspected);
+        let is_damaged =
+            |cluster| matches!(status.and_then(|it| it.damage(cluster)), Some(Damage::Suspected | Damage::Data));
         Machine {
             id: instance.id.clone(),
             method: if lacks_volume { Method::Replace } else { self.scope.method(instance) },
@@ -171,7 +172,7 @@ impl Readings<'_> {
             hold: instance.hold,
             growth: instance.growth,
             outdated: self.scope.covers(instance) || lacks_volume || departs,
-            suspect: EtcdKind::ALL.into_iter().any(is_suspect),
+            damaged: EtcdKind::ALL.into_iter().any(is_damaged),
             old_version: instance.version.is_some_and(|version| version < self.cluster.version),
             unready: self.unready(instance, &states),
             targets: targets(&states),

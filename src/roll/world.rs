@@ -136,8 +136,8 @@ pub struct Machine {
     pub order: Option<Order>,
     /// Why it will never serve, in its programs' own words.
     pub fault: Option<String>,
-    /// Its etcd has ended as it does on damaged data, and may yet start.
-    pub suspect: bool,
+    /// Its etcd has ended as it does on damaged data.
+    pub damaged: bool,
     /// It runs an older Kubernetes version than the spec's.
     pub old_version: bool,
     /// Why it does not serve, if it does not.

@@ -6,7 +6,7 @@ use super::step::{self, Reason, Step, Wait};
 use super::{Decision, Goal, span};
 use crate::fleet::{Phase, shortage};
 use crate::model::Role;
-use crate::roll::world::{Api, Group, Machine, Problem, World};
+use crate::roll::world::{Api, Group, Machine, Problem};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -43,7 +43,7 @@ impl Decision<'_> {
         self.memory.passes.reset();
         let timeout = self.options.validation_timeout;
         let is_needed = |group: &&Group| group.role.serves_api() || groups.iter().any(|it| it.name == group.name);
-        let failure = match failed_for_good(self.world.groups.iter().filter(is_needed), &waits, self.world) {
+        let failure = match self.failed_for_good(self.world.groups.iter().filter(is_needed), &waits) {
             Some(failure) => failure,
             None if !self.overdue(timeout) => return Some(Step::wait(waits)),
             None => format!("the cluster did not validate within {}:{}", span(timeout), step::list(&waits)),
@@ -136,23 +136,23 @@ impl Decision<'_> {
             _ => group.role.serves_api(),
         }
     }
-}
 
-/// A machine that is awaited in vain: it has the configuration that it should, and cannot run it.
-pub(super) fn failed_for_good<'a>(
-    mut groups: impl Iterator<Item = &'a Group>,
-    waits: &[Wait],
-    world: &World,
-) -> Option<String> {
-    // Without the API, no wait names a machine.
-    let is_blind = matches!(world.api, Api::Unreachable(_));
-    let is_awaited =
-        |machine: &Machine| is_blind || waits.iter().any(|wait| wait.machine.as_ref() == Some(&machine.id));
-    groups.find_map(|group| {
-        let mut awaited = group.live().filter(|machine| !machine.outdated && is_awaited(machine));
-        let (id, fault) = awaited.find_map(|machine| Some((&machine.id, machine.failed_for_good()?)))?;
-        Some(format!("{id} ({}) has failed, and waiting will not cure it: {fault}", group.name))
-    })
+    /// A machine that is awaited in vain: it has the configuration that it should, and cannot run it.
+    pub(super) fn failed_for_good<'a>(
+        &self,
+        mut groups: impl Iterator<Item = &'a Group>,
+        waits: &[Wait],
+    ) -> Option<String> {
+        // Without the API, no wait names a machine.
+        let is_blind = matches!(self.world.api, Api::Unreachable(_));
+        let is_awaited =
+            |machine: &Machine| is_blind || waits.iter().any(|wait| wait.machine.as_ref() == Some(&machine.id));
+        groups.find_map(|group| {
+            let mut awaited = group.live().filter(|it| !it.outdated && !self.can_mend(group, it) && is_awaited(it));
+            let (id, fault) = awaited.find_map(|machine| Some((&machine.id, machine.failed_for_good()?)))?;
+            Some(format!("{id} ({}) has failed, and waiting will not cure it: {fault}", group.name))
+        })
+    }
 }
 
 /// What a group lacks. An outdated machine that is unready gets time to recover, or to prove broken.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::gate::{Purpose, failed_for_good};
+use super::gate::Purpose;
 use super::step::{self, Step, Wait};
 use super::{Decision, Standing};
 use crate::fleet::Phase;
@@ -87,7 +87,7 @@ impl<'a> Decision<'a> {
     /// No flag waives this wait.
     pub(super) fn await_quorum(&mut self, deed: &str, objections: Vec<Wait>) -> Step {
         let timeout = self.options.validation_timeout;
-        if let Some(failure) = failed_for_good(self.groups(Role::Master).into_iter(), &objections, self.world) {
+        if let Some(failure) = self.failed_for_good(self.groups(Role::Master).into_iter(), &objections) {
             return Step::Stop(failure);
         }
         if objections.iter().any(|wait| self.memory.evidence.is_returning(&wait.group)) {

@@ -3,7 +3,6 @@
 //! Nothing here waits for the cluster to validate, since it is what makes it valid. Each step needs a quorum, and none
 //! takes a vote from a member that works.
 
-use super::gate::failed_for_good;
 use super::masters::QUORUM_TIMEOUT;
 use super::quorum::{holdup, report_of};
 use super::step::{self, Action, Reason, Step, Wait};
@@ -27,6 +26,13 @@ impl<'a> Decision<'a> {
 
     fn wanted(&self) -> impl Iterator<Item = &'a Group> + use<'a> {
         self.groups(Role::Master).into_iter().filter(|group| group.selected && !group.members.is_empty())
+    }
+
+    /// Whether this roll can cure the machine's etcd, once a fresh report says how. Any report will do for a sign of a
+    /// quorum, since a roll that has just begun may have no fresh one.
+    pub(super) fn can_mend(&self, group: &Group, machine: &Machine) -> bool {
+        let mut members = self.world.reports.iter().flat_map(|report| &report.members);
+        self.options.goal == Goal::Replace && group.selected && machine.damaged && members.any(|it| it.roster.is_some())
     }
 
     /// The group's machine and what it says, if that is fresh and it takes orders.
@@ -130,7 +136,7 @@ impl<'a> Decision<'a> {
             format!(
                 "etcd has no quorum to copy its data from:{list}\n  fix: bring back a backup with `keelson restore cluster`"
             )
-        } else if let Some(failure) = failed_for_good(self.wanted(), &waits, self.world) {
+        } else if let Some(failure) = self.failed_for_good(self.wanted(), &waits) {
             failure
         } else if self.overdue(timeout) {
             format!("etcd's members were not whole within {}:{list}", span(timeout))
@@ -150,7 +156,7 @@ impl<'a> Decision<'a> {
         let cause = match report {
             _ if group.lost_volume => "its volume is lost",
             Some(report) if report.members.iter().any(|it| it.awaits_data || it.need.is_some()) => "it lacks its data",
-            Some(_) if machine.is_some_and(|machine| machine.suspect) => "etcd exits, and its data may be damaged",
+            Some(_) if machine.is_some_and(|machine| machine.damaged) => "etcd exits, and its data may be damaged",
             None if has_peers_that_keep => "its machine has not reported yet",
             _ => return None,
         };

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::cloud::{Cloud, id, index};
 use super::effects::Violation;
-use crate::config::{Health, MemberAnswer, MemberDetail, MemberHealth, MemberTask, Order, Seat};
+use crate::config::{Fault, Health, MemberAnswer, MemberDetail, MemberHealth, MemberTask, Order, Seat, Status};
 use crate::model::EtcdKind;
 use crate::roll::world::MemberOrder;
 
@@ -18,6 +18,8 @@ pub struct Member {
     /// Its id, and whether it is a learner.
     pub seat: Option<(usize, bool)>,
     pub has_data: bool,
+    /// While it lacks its data, etcd runs and exits on what is left.
+    pub is_damaged: bool,
     pub has_volume: bool,
     pub departs: bool,
     pub is_removed: bool,
@@ -35,7 +37,20 @@ pub struct Stored {
 
 impl Member {
     pub fn voter(id: usize) -> Self {
-        Self { seat: Some((id, false)), has_data: true, has_volume: true, departs: false, is_removed: false }
+        Self {
+            seat: Some((id, false)),
+            has_data: true,
+            is_damaged: false,
+            has_volume: true,
+            departs: false,
+            is_removed: false,
+        }
+    }
+
+    pub fn status(&self) -> Option<Status> {
+        let summary = "exits: panic: failed to open database".into();
+        let fault = Fault { program: "etcd".into(), summary, lines: Vec::new(), permanent: true };
+        (self.is_damaged && !self.has_data).then(|| Status { faults: vec![fault], ..Status::default() })
     }
 
     pub fn votes(&self) -> bool {
@@ -65,7 +80,7 @@ impl Cloud {
                 .collect(),
             detail: MemberDetail {
                 roster: (sees_quorum && self.agents_report).then(|| self.masters().filter_map(seat).collect()),
-                awaits_data: !member.has_data,
+                awaits_data: !member.has_data && !member.is_damaged,
                 ..MemberDetail::default()
             },
         };

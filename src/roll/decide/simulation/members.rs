@@ -9,9 +9,10 @@ use crate::model::Role;
 use crate::roll::decide::Action;
 use crate::roll::world::{Method, World};
 
-/// One letter for each Master group: it `s`tays, `j`oins, `d`eparts, has lost its `c`ontents or its `v`olume, or is
-/// `x`, dead and departing.
-const CHANGES: [&str; 11] = ["sjj", "sssjj", "sdd", "sssdd", "ssdj", "dj", "ssc", "svs", "sscvs", "ssxj", "sdddd"];
+/// One letter for each Master group: it `s`tays, `j`oins, `d`eparts, has lost its `c`ontents or its `v`olume, has
+/// `b`roken data, or is `x`, dead and departing.
+const CHANGES: [&str; 13] =
+    ["sjj", "sssjj", "sdd", "sssdd", "ssdj", "dj", "ssc", "svs", "sscvs", "ssxj", "sdddd", "sbs", "sbsjj"];
 
 fn changing(seed: u64, faults: Faults) -> Run {
     let change = CHANGES[seed as usize % CHANGES.len()];
@@ -28,7 +29,8 @@ fn changing(seed: u64, faults: Faults) -> Run {
         let member = &mut cloud.groups[machine.group].member;
         member.seat = member.seat.filter(|_| letter != 'j');
         (member.has_data, member.has_volume, member.departs) =
-            (!"jcv".contains(letter), letter != 'v', "dx".contains(letter));
+            (!"jcvb".contains(letter), letter != 'v', "dx".contains(letter));
+        member.is_damaged = letter == 'b';
         machine.node = machine.node.take().filter(|_| member.has_data);
     }
     cloud.advance(20);
@@ -111,6 +113,16 @@ fn without_a_quorum_nothing_is_ordered_and_the_roll_names_the_restore() {
     run.cloud.advance(20);
     assert!(matches!(run.finish(), End::Stopped(cause) if cause.contains("keelson restore cluster")));
     assert_eq!(run.actions, []);
+}
+
+#[test]
+fn damaged_data_without_a_quorum_stops_the_roll_at_once() {
+    let mut run = changing(11, Faults::default());
+    (run.cloud.groups[2].member.has_data, run.cloud.groups[2].member.is_damaged) = (false, true);
+    run.cloud.advance(20);
+    let began = run.cloud.now;
+    assert!(matches!(run.finish(), End::Stopped(cause) if cause.contains("failed to open database")));
+    assert!(run.actions.is_empty() && run.cloud.now < began + 5, "{:?} at {}", run.actions, run.cloud.now);
 }
 
 #[test]

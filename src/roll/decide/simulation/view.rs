@@ -2,6 +2,7 @@
 
 use super::agent::BAD_FLAG;
 use super::cloud::{Cloud, Machine, NEVER, Node, Report, id};
+use crate::config::{Fault, Status};
 use crate::fleet::Phase;
 use crate::model::{EtcdKind, Role};
 use crate::roll::readings;
@@ -32,8 +33,7 @@ impl Cloud {
             reports: self
                 .groups
                 .iter()
-                .filter_map(|group| group.report.as_ref())
-                .map(|found| report(found, self.now))
+                .filter_map(|group| Some(report(group.report.as_ref()?, group.member.status().as_ref(), self.now)))
                 .collect(),
             workers_held: self.workers_held,
             member_order: self.observe_member_order(),
@@ -65,6 +65,7 @@ impl Cloud {
 
     fn observe_machine(&self, index: usize, machine: &Machine, api: &Api) -> world::Machine {
         let blind = matches!(api, Api::Unreachable(_)) && self.groups[machine.group].role.runs_kubelet();
+        let damage = self.groups[machine.group].member.status().and_then(|it| it.fatal_fault().map(Fault::in_full));
         world::Machine {
             id: id(index),
             phase: machine.phase,
@@ -72,9 +73,9 @@ impl Cloud {
             growth: machine.growth,
             outdated: machine.outdated,
             method: machine.method,
-            suspect: false,
+            damaged: damage.is_some(),
             order: machine.agent.observe(),
-            fault: (machine.boots_at == NEVER && self.agents_report).then(|| BAD_FLAG.into()),
+            fault: (machine.boots_at == NEVER && self.agents_report).then(|| BAD_FLAG.into()).or(damage),
             old_version: machine.old_version,
             unready: (blind || !self.seems_ready(machine)).then(|| format!("{} is not ready", id(index))),
             targets: machine.targets,
@@ -122,10 +123,10 @@ fn node(node: &Node, ready: bool, now: u64) -> world::Node {
     }
 }
 
-fn report(report: &Report, now: u64) -> world::Report {
+fn report(report: &Report, status: Option<&Status>, now: u64) -> world::Report {
     // Every other Master has a wrong clock.
     let just_written = report.machine.is_multiple_of(2) && now <= report.time + world::JUST_WRITTEN.as_secs();
-    world::Report { just_written, ..readings::report(&report.health, None, report.health.time) }
+    world::Report { just_written, ..readings::report(&report.health, status, report.health.time) }
 }
 
 fn problems(group: &world::Group) -> impl Iterator<Item = Problem> {
