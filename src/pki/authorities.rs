@@ -111,6 +111,10 @@ impl Authorities {
             let pair = Credential { cert: file(cert)?, key: file(key)? };
             ensure!(is_pair(pair.cert.as_bytes(), pair.key.as_bytes()), "{key} is not the key of {cert}");
             ensure!(expiry(pair.cert.as_bytes())? > now, "{cert} has expired");
+            ensure!(
+                pair.signs_under_its_name(now),
+                "the subject of {cert} has an attribute twice, and keelson cannot sign under it"
+            );
             Ok((signer, pair))
         };
         let key = file(pki::SERVICE_ACCOUNT_KEY)?;

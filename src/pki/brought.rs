@@ -1,7 +1,6 @@
 //! Authorities that keelson has not made: PEM files under kubeadm's names, or kops's key sets.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::Engine;
@@ -11,8 +10,8 @@ use jiff::Timestamp;
 use rcgen::KeyPair;
 
 use super::certificates::{expiry, inspect, is_pair, split};
-use super::profile::{Signer, Subject};
-use super::signing::{Credential, leaf};
+use super::profile::Signer;
+use super::signing::Credential;
 use crate::diagnostics::Diagnostics;
 use crate::layout::pki;
 use crate::yaml;
@@ -38,7 +37,10 @@ impl Brought {
         for signer in Signer::ALL {
             let (cert, key) = (relative(signer.paths().cert), relative(signer.paths().key));
             let found = match (read(cert)?, read(key)?) {
-                (Some(certs), Some(key)) => Some((format!("{folder}/{cert}"), Credential { cert: certs, key })),
+                (Some(certs), Some(text)) => {
+                    let key = private_key(&text).map_err(|error| anyhow!("{folder}/{key}: {error:#}"))?;
+                    Some((format!("{folder}/{cert}"), Credential { cert: certs, key }))
+                }
                 (None, None) => of_kops(kops_name(signer))?,
                 _ => bail!("{folder} has only one of {cert} and {key}\n  fix: keelson signs with it, so bring both"),
             };
@@ -101,7 +103,9 @@ fn primary(source: &str, text: &str) -> Result<Credential, Diagnostics> {
 
 fn private_key(text: &str) -> Result<String> {
     let key = split(text).into_iter().find(|block| KeyPair::from_pem(block).is_ok());
-    key.context("its key cannot be read\n  fix: give it as PEM with no password: RSA, ECDSA or Ed25519")
+    key.context(
+        "its key cannot be read\n  fix: give it as PEM with no password: RSA of at least 2048 bits, ECDSA or Ed25519",
+    )
 }
 
 /// Of a chain, only the authority itself is kept. An API server that trusted the company's root would let in everybody
@@ -110,20 +114,14 @@ fn authority(pair: &Credential, now: Timestamp) -> Result<Credential> {
     let key = private_key(&pair.key)?;
     let cert = split(&pair.cert).into_iter().find(|cert| is_pair(cert.as_bytes(), key.as_bytes()));
     let cert = cert.context("it has no certificate of that key\n  fix: bring the two that belong together")?;
-    let (may_sign, name) = inspect(cert.as_bytes(), |own| {
-        let may_sign = own.is_ca() && own.key_usage()?.is_none_or(|usage| usage.value.key_cert_sign());
-        Ok((may_sign, own.subject().as_raw().to_vec()))
+    let may_sign = inspect(cert.as_bytes(), |own| {
+        Ok(own.is_ca() && own.key_usage()?.is_none_or(|usage| usage.value.key_cert_sign()))
     })?;
     ensure!(may_sign, "it is no authority's certificate\n  fix: have it issued with CA:TRUE and keyCertSign");
     ensure!(expiry(cert.as_bytes())? > now, "it has expired\n  fix: bring a valid one");
     let authority = Credential { cert, key };
-    let sample = leaf(&Subject::client(Signer::Cluster, "keelson", None), now, Duration::ZERO)?;
-    let names_it = || {
-        let signed = sample.signed_by(&KeyPair::generate()?, &authority.issuer()?)?.pem();
-        inspect(signed.as_bytes(), |signed| Ok(signed.issuer().as_raw() == name))
-    };
     ensure!(
-        names_it().unwrap_or(false),
+        authority.signs_under_its_name(now),
         "keelson cannot sign under its name\n  fix: have it issued with a subject that has no attribute twice"
     );
     Ok(authority)

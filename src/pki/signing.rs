@@ -58,6 +58,17 @@ impl Credential {
         Ok(Some(params.signed_by(&KeyPair::from_pem(&successor.key)?, &self.issuer()?)?.pem()))
     }
 
+    /// rcgen keeps one value of each attribute of a name, and a certificate that names its issuer otherwise is void.
+    pub(super) fn signs_under_its_name(&self, now: Timestamp) -> bool {
+        let name = inspect(self.cert.as_bytes(), |own| Ok(own.subject().as_raw().to_vec()));
+        let compare = || {
+            let sample = leaf(&Subject::client(Signer::Cluster, "keelson", None), now, Duration::ZERO)?;
+            let signed = sample.signed_by(&KeyPair::generate()?, &self.issuer()?)?.pem();
+            inspect(signed.as_bytes(), |signed| Ok(signed.issuer().as_raw() == name?))
+        };
+        compare().unwrap_or(false)
+    }
+
     pub(super) fn issuer(&self) -> Result<Issuer<'static, KeyPair>> {
         Ok(Issuer::from_ca_cert_pem(&self.cert, KeyPair::from_pem(&self.key)?)?)
     }

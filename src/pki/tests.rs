@@ -231,3 +231,19 @@ fn a_master_that_is_a_host_signs_from_its_disk_as_the_store_would() {
         assert_eq!(signers.bridges, keys.signers().bridges);
     }
 }
+
+#[test]
+fn an_authority_with_an_attribute_twice_in_its_subject_is_neither_taken_nor_adopted() {
+    let (now, key) = (Timestamp::now(), rcgen::KeyPair::generate().unwrap());
+    let mut params = rcgen::CertificateParams::default();
+    params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let cert = groups::sign(params, &["one".into(), "two".into()], &key, &AUTHORITIES.signing.cluster).unwrap();
+    let read = |path: &str| match path.rsplit('.').next() {
+        Some("crt") => Some(cert.clone()),
+        Some("pub") => Some(key.public_key_pem()),
+        _ => Some(key.serialize_pem()),
+    };
+    for refusal in [Brought::read("pki", |path| Ok(read(path)), now).err(), Authorities::adopt(read, now).err()] {
+        assert!(refusal.unwrap().to_string().contains("attribute twice"));
+    }
+}

@@ -74,7 +74,7 @@ fn what_cannot_sign_is_refused_unquoted_and_nothing_is_stored() {
     let cases: [(&[(&str, &str)], &str); 7] = [
         (&[("other.crt", &cert)], "holds no authority"),
         (&[("ca.crt", &cert)], "only one of ca.crt and ca.key"),
-        (&[("ca.crt", &cert), ("ca.key", &key[..90])], "its key cannot be read"),
+        (&[("ca.crt", &cert), ("ca.key", &key[..90])], "pki/ca.key: its key cannot be read"),
         (&[("ca.crt", &cert), ("ca.key", &leaf[1])], "no certificate of that key"),
         (&[("ca.crt", &leaf[0]), ("ca.key", &leaf[1])], "no authority's certificate"),
         (&[("etcd/ca.crt", &expired[0]), ("etcd/ca.key", &expired[1])], "pki/etcd/ca.crt: it has expired"),

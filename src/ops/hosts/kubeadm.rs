@@ -51,7 +51,8 @@ pub async fn read_host(shell: &Shell) -> Result<KubeadmHost> {
 pub async fn authorities(shell: &Shell, now: Timestamp) -> Result<Authorities> {
     let files = shell.read(&[pki::DIR, pki::ETCD_DIR], QUICK).await?;
     let read = |path: &str| files.get(path).map(|content| String::from_utf8_lossy(content).into());
-    let fix = "keelson signs with the cluster's own authorities, so each needs its key and some time left";
+    let fix =
+        "keelson signs with the cluster's own authorities, so each needs its key, some time left and a plain subject";
     Authorities::adopt(read, now).map_err(|error| anyhow!("{}: {error:#}\n  fix: {fix}", shell.host()))
 }
 
