@@ -98,7 +98,7 @@ async fn rotate(args: &Args, state: &ClusterState) -> Result<String> {
     let (obstacles, mut warnings) = (seen.obstacles(), Vec::from_iter(running.unapplied_changes()));
     let mut impact = Impact::default();
     if obstacles.is_empty() {
-        match rotate::impact(running, &authorities, rotation).await {
+        match rotate::foreseen_impact(running, &authorities, rotation).await {
             Ok(found) => impact = found,
             Err(error) => warnings.push(format!("what must restart is unknown: {error:#}")),
         }

@@ -14,7 +14,7 @@ use super::hold;
 use super::member::LocalMember;
 use crate::config::MachineConfig;
 use crate::model::EtcdKind;
-use crate::node::port_rules::Senders;
+use crate::node::port_rules::{PortRules, Senders};
 
 /// Its value is the leader's name.
 const ANNOUNCEMENT: &str = "/keelson/handover";
@@ -54,5 +54,6 @@ pub async fn follow(machine: &MachineConfig, cluster: EtcdKind) -> Result<()> {
 }
 
 async fn pause(own: &LocalMember, senders: Senders) -> Result<()> {
-    hold::briefly(&format!("keelson-handover-{}", own.cluster), &own.flags.client_ports()?, senders, PAUSE).await
+    let rules = PortRules { table: &format!("keelson-handover-{}", own.cluster), senders, lifetime: PAUSE };
+    hold::briefly(&rules, &own.flags.client_ports()?).await
 }

@@ -27,10 +27,9 @@ pub async fn start(ports: &BTreeSet<u16>) -> Result<()> {
 }
 
 /// For a member that goes on running, and gets the calls when TCP sends them again.
-pub async fn briefly(table: &str, ports: &BTreeSet<u16>, senders: Senders, lifetime: Duration) -> Result<()> {
-    let rules = PortRules { table, senders, lifetime };
-    drop_data(&rules, ports).await?;
-    tokio::time::sleep(lifetime).await;
+pub async fn briefly(rules: &PortRules<'_>, ports: &BTreeSet<u16>) -> Result<()> {
+    drop_data(rules, ports).await?;
+    tokio::time::sleep(rules.lifetime).await;
     rules.remove().await
 }
 

@@ -14,6 +14,7 @@ use self::stand_ins::StandIns;
 use super::discovery::Publication;
 use super::roll::{Event, Output, Roll};
 use super::{Running, observer};
+use crate::kube::Client;
 use crate::pki::{Authorities, Kind, Phase, Rotation};
 use crate::plan::Built;
 use crate::roll::{Options, Plan, Selection};
@@ -122,7 +123,7 @@ impl Rotator<'_> {
         if rotation.phase == Phase::Drop {
             return Wait::new("the API", API_TIME).retry(|| client.forget_authorities(authorities)).await;
         }
-        let impact = Wait::new("the API", API_TIME).retry(|| impact(self.running, authorities, rotation)).await?;
+        let impact = Wait::new("the API", API_TIME).retry(|| impact(&client, authorities, rotation)).await?;
         match impact.objection(authorities, rotation) {
             Some(objection) if self.force => self.output.tell(self.ui, Event::Warning, &objection),
             Some(objection) => bail!("{objection}; then run the command again, or pass --force"),
@@ -136,8 +137,12 @@ impl Rotator<'_> {
     }
 }
 
-pub async fn impact(running: &Running, authorities: &Authorities, rotation: &Rotation) -> Result<Impact> {
-    let (client, _) = observer::connect(&running.state, &running.cluster).await?;
+/// For the preview.
+pub async fn foreseen_impact(running: &Running, authorities: &Authorities, rotation: &Rotation) -> Result<Impact> {
+    impact(&observer::connect(&running.state, &running.cluster).await?.0, authorities, rotation).await
+}
+
+async fn impact(client: &Client, authorities: &Authorities, rotation: &Rotation) -> Result<Impact> {
     let (pods, secrets) = tokio::try_join!(client.list("/api/v1/pods", None), client.token_secrets())?;
     Impact::of(authorities, rotation, &pods, &secrets)
 }
