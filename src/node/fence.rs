@@ -13,11 +13,13 @@ use anyhow::{Context, Result};
 use futures::future::{join_all, select_ok};
 use itertools::Itertools;
 use tokio::time::{Instant, sleep};
+use url::Url;
 
+use super::containers::{Container, Processes};
 use super::etcd::LocalMember;
-use super::machine;
 use super::port_rules::{self, PortRules, Senders};
 use super::retry_log::RetryLog;
+use super::{machine, programs};
 use crate::config::{MachineConfig, StaticPod};
 use crate::etcd::{Client, Unanswered};
 use crate::layout::{self, paths};
@@ -48,13 +50,15 @@ impl Trouble {
 struct Guarded {
     ports: BTreeSet<u16>,
     members: Vec<Client>,
+    /// The API server, if the port is its own.
+    server: Option<StaticPod>,
     since: Option<(Trouble, Instant)>,
     is_fenced: bool,
 }
 
 impl Guarded {
     fn new(ports: BTreeSet<u16>, members: Vec<Client>) -> Self {
-        Self { ports, members, since: None, is_fenced: false }
+        Self { ports, members, server: None, since: None, is_fenced: false }
     }
 
     fn note(&mut self, trouble: Option<Trouble>, now: Instant) {
@@ -76,7 +80,7 @@ pub async fn run(machine: &MachineConfig) -> Result<()> {
         if all.iter().any(|guarded| guarded.since.is_some()) && read.elapsed() >= RENEW_EVERY {
             all.iter_mut()
                 .zip(configured()?)
-                .for_each(|(old, new)| (old.ports, old.members) = (new.ports, new.members));
+                .for_each(|(old, new)| (old.ports, old.members, old.server) = (new.ports, new.members, new.server));
             read = Instant::now();
         }
         let troubles = join_all(all.iter().map(|guarded| trouble(&guarded.members))).await;
@@ -91,7 +95,11 @@ pub async fn run(machine: &MachineConfig) -> Result<()> {
         } else if !ports.is_empty() && (is_news || Instant::now() >= renewal) {
             RULES.set(&ports, &rules).await?;
             renewal = Instant::now() + RENEW_EVERY;
-            failures.note(reset_connections(&ports, machine.node.address, spared).await);
+            let mut outcome = reset_connections(&ports, machine.node.address, spared).await;
+            if let Some(server) = all.iter().filter(|it| it.is_fenced).find_map(|it| it.server.as_ref()) {
+                outcome = outcome.and(kill_if_ending(server, &machine.node.name).await);
+            }
+            failures.note(outcome);
         }
         match fenced.replace(ports.clone()) {
             Some(_) if is_news && ports.is_empty() => tracing::info!("etcd has a quorum, so clients are let in again"),
@@ -112,9 +120,23 @@ async fn reset_connections(ports: &BTreeSet<u16>, own: IpAddr, spared: Option<Ip
         .await
 }
 
+/// The kubelet ends a server whose liveness probe fails, as it does without etcd. If the quorum came back late in that
+/// shutdown, the server would enter itself in the `kubernetes` Service just before it stops listening.
+async fn kill_if_ending(server: &StaticPod, node: &str) -> Result<()> {
+    let Some(probe) = &server.probe else { return Ok(()) };
+    // These checks would outlast the request.
+    let url = Url::parse_with_params(probe, [("exclude", "etcd"), ("exclude", "etcd-readiness")])?;
+    let request = programs::probing_client()?.get(url);
+    if async { request.send().await?.text().await }.await.is_ok_and(|text| text.contains("[-]shutdown failed")) {
+        tracing::warn!("the API server is shutting down without a quorum, and is killed");
+        Processes::of(&Container::of(server, node)).await?.finish(Duration::ZERO).await?;
+    }
+    Ok(())
+}
+
 fn configured() -> Result<Vec<Guarded>> {
     let machine = machine::load()?;
-    let mut all = Vec::from_iter(machine.api_server().as_ref().map(of_api_server).transpose()?.flatten());
+    let mut all = Vec::from_iter(machine.api_server().map(of_api_server).transpose()?.flatten());
     // Other machines' API servers spread their calls over all members that accept them.
     for member in LocalMember::all(&machine)? {
         all.push(Guarded::new(member.flags.client_ports()?, vec![member.client]));
@@ -123,7 +145,7 @@ fn configured() -> Result<Vec<Guarded>> {
 }
 
 /// `None` if it reaches etcd without certificates, which keelson's client cannot.
-fn of_api_server(pod: &StaticPod) -> Result<Option<Guarded>> {
+fn of_api_server(pod: StaticPod) -> Result<Option<Guarded>> {
     let names = ["etcd-servers", "etcd-cafile", "etcd-certfile", "etcd-keyfile"];
     let [Some(servers), Some(authority), Some(cert), Some(key)] = names.map(|name| pod.flag(name)) else {
         return Ok(None);
@@ -131,7 +153,8 @@ fn of_api_server(pod: &StaticPod) -> Result<Option<Guarded>> {
     let read = |path: &str| fs::read(path).with_context(|| format!("cannot read {path}"));
     let client = Client::new(String::new(), &read(authority)?, &[read(cert)?, read(key)?].join(&b'\n'))?;
     let port = pod.flag("secure-port").map_or(Ok(layout::API_PORT), str::parse)?;
-    Ok(Some(Guarded::new([port].into(), servers.split(',').map(|url| client.at(url)).collect())))
+    let guarded = Guarded::new([port].into(), servers.split(',').map(|url| client.at(url)).collect());
+    Ok(Some(Guarded { server: Some(pod), ..guarded }))
 }
 
 /// `None` once one of them has a leader, or gives an answer that says nothing of that.

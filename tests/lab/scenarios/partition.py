@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from datetime import datetime
 
-from lab import etcd, places, specs, traffic
+from lab import etcd, places, programs, specs, traffic
 from lab.aws.instances import InstanceMachine
 from lab.cluster import Cluster
 from lab.harness import Lab
@@ -14,6 +14,8 @@ from lab.steps import Failure, expect, expect_equal, repeating, say, separately
 
 VERSIONS = [places.KUBERNETES]
 MOST_FAILING_SECONDS = 15
+# From 15 s on, a server that got its quorum back would enter the Service and stop listening at once.
+MOST_ENDING_SECONDS = 10
 
 
 @dataclass
@@ -29,7 +31,22 @@ def run(lab: Lab) -> None:
 
 
 def _leader(scene: Scene) -> None:
-    _cut_off(scene, next(filter(etcd.leads, scene.cluster.machines("Master"))), 180)
+    """It is away for so long that its kubelet ends its API server."""
+    master, ending = next(filter(etcd.leads, scene.cluster.machines("Master"))), list[float]()
+    url = programs.HEALTH[programs.API_SERVER].format(address=master.address) + "?exclude=etcd&exclude=etcd-readiness"
+
+    def watch_server() -> None:
+        if "[-]shutdown" in master.run("curl", "--insecure", "--max-time", "2", url, check=False).stdout:
+            ending.append(time.time())
+
+    before = programs.running(master)[programs.API_SERVER]
+    with repeating("the API server's watch", watch_server, 0.5):
+        _cut_off(scene, master, 180)
+    lingered = max(ending, default=0) - min(ending, default=0)
+    say(f"its API server was seen to shut down for {lingered:.1f} s")
+    with separately():
+        expect(programs.running(master)[programs.API_SERVER] != before, "its API server was never ended")
+        expect(lingered <= MOST_ENDING_SECONDS, "its API server lingered in its shutdown")
 
 
 def _under_an_api_tier(scene: Scene) -> None:
