@@ -6,7 +6,8 @@ from lab import credentials, logins, places, specs, workloads
 from lab.cluster import ROLL_TIMEOUT
 from lab.harness import Lab
 from lab.kube import Object
-from lab.steps import Result, expect, expect_equal, say, wait
+from lab.machine import Machine
+from lab.steps import Result, expect, expect_equal, poll, say, wait
 
 VERSIONS = [places.KUBERNETES]
 MASTERS = {"cp-1": "198.51.100.11"}
@@ -43,7 +44,7 @@ def run(lab: Lab) -> None:
     leave(lab, documents)
     move_on(lab)
     expect_equal("the user after the rotation", credentials.user_of(lab, *ada), None)
-    lab.hosts["worker-1"].run("keelson", "node", "renew")
+    renew_by_hand(lab.hosts["worker-1"])
     lab.keelson("restore", "cluster", "--backup", backup["id"], "--yes")
     expect("YmVmb3Jl" in lab.kubectl("get", "secret", "kept", "-ojson").stdout, "the restored Secret cannot be read")
     say("a backup from before is restored, and its Secret can be read")
@@ -51,6 +52,15 @@ def run(lab: Lab) -> None:
 
 def rotate(lab: Lab, *options: str, check: bool = True) -> Result:
     return lab.start_keelson("rotate", "cluster", "--yes", *options).finish(check, ROLL_TIMEOUT)
+
+
+def renew_by_hand(host: Machine, check: bool = True) -> Result:
+    """With certificates of five minutes, its agent may be renewing them too, and only one run gets the lock."""
+    host.run("systemctl", "stop", "keelson-agent")
+    poll("its own renewal has ended", lambda: host.run("systemctl", "is-active", "keelson-update", check=False).code)
+    result = host.run("keelson", "node", "renew", check=check)
+    host.run("systemctl", "start", "keelson-agent")
+    return result
 
 
 def keys(lab: Lab) -> list[Object]:
@@ -76,7 +86,7 @@ def leave(lab: Lab, documents: list[Object]) -> None:
     gone.run("nft", f"{chain}; add rule ip shut ssh tcp dport {logins.PORT} reject with tcp reset")
     lab.keelson("update", "cluster", "-f", lab.write_spec(documents), "--yes")
     lab.validate()
-    refusal = gone.run("keelson", "node", "renew", check=False)
+    refusal = renew_by_hand(gone, check=False)
     expect(refusal.code == 1 and "is no host of the spec" in refusal.stderr, f"it is not refused:\n{refusal.stderr}")
     gone.lose_power()
     say(f"{gone.name} has left the spec, and cannot renew")
