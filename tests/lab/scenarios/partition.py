@@ -32,20 +32,25 @@ def run(lab: Lab) -> None:
 
 def _leader(scene: Scene) -> None:
     """It is away for so long that its kubelet ends its API server."""
-    master, ending = next(filter(etcd.leads, scene.cluster.machines("Master"))), list[float]()
+    master, answers = next(filter(etcd.leads, scene.cluster.machines("Master"))), dict[float, str]()
+    began, seconds = time.time(), 180
     url = programs.HEALTH[programs.API_SERVER].format(address=master.address) + "?exclude=etcd&exclude=etcd-readiness"
 
     def watch_server() -> None:
-        if "[-]shutdown" in master.run("curl", "--insecure", "--max-time", "2", url, check=False).stdout:
-            ending.append(time.time())
+        if answer := master.run("curl", "--insecure", "--max-time", "2", url, check=False).stdout:
+            answers[time.time() - began] = answer
 
     before = programs.running(master)[programs.API_SERVER]
     with repeating("the API server's watch", watch_server, 0.5):
-        _cut_off(scene, master, 180)
+        _cut_off(scene, master, seconds)
+    ending = [second for second, answer in answers.items() if "[-]shutdown" in answer]
+    # A quick kill can fall between two samples, so the watch shows in another way that it was not blind.
+    behind_the_fence = [answer for second, answer in answers.items() if MOST_FAILING_SECONDS < second < seconds]
     lingered = max(ending, default=0) - min(ending, default=0)
     say(f"its API server was seen to shut down for {lingered:.1f} s")
     with separately():
         expect(programs.running(master)[programs.API_SERVER] != before, "its API server was never ended")
+        expect("ok" in behind_the_fence, "the watch had no answer while it was cut off, and so could see no shutdown")
         expect(lingered <= MOST_ENDING_SECONDS, "its API server lingered in its shutdown")
 
 
